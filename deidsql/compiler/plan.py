@@ -1,0 +1,148 @@
+"""What compiling gives the runner, the report and the manifest. Nothing here holds a key or a value."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from deidsql.errors import Place
+from deidsql.project.records import Model, ModelConfig, Project
+from deidsql.udfs.call import UdfCall
+
+# Output columns with this prefix serve the runner and are never published.
+HIDDEN = "_deidsql_"
+SUBJECT = f"{HIDDEN}subject"
+WATERMARK = f"{HIDDEN}watermark"
+
+
+@dataclass(frozen=True)
+class Origin:
+    """A source column that an output column is made from."""
+
+    source: str  # landing.tickets
+    column: str
+    class_: str
+    path: tuple[str, ...]  # landing.tickets.customer_email, stg_tickets.email, tickets.contact
+    macro: str | None = None  # the last macro or protective UDF on the way
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    place: Place
+    origins: tuple[Origin, ...] = ()
+    class_: str | None = None  # the one class that it was made from, if there is just one
+    macro: str | None = None  # the outermost macro, also one of an upstream model
+    params: Mapping[str, Any] = field(default_factory=dict)  # that macro's, as JSON values
+    keyed: bool = False  # made with the project's key
+    quasi: bool = False  # k_anonymity groups by it
+    sensitive: bool = False  # l_diversity measures it
+    unprotected: bool = False  # a part of it passed no macro, so both leak tests read it
+    scrubbed: bool = False  # it holds a result of `scrub` or of a protective UDF, so no_pii_patterns reads it
+    subject_of: tuple[str, ...] = ()  # the sources whose subject it is a one-to-one code of, or holds as it is
+    changed: str | None = None  # a hidden BOOLEAN column: whether the macro changed this row's value
+    found: str | None = None  # a hidden MAP<STRING, INT> column: what `scrub` found, by type
+    known: tuple[str, ...] = ()  # the columns whose values `scrub` removes too
+
+
+@dataclass(frozen=True)
+class MacroWaiver:
+    """A protection given up in SQL: reveal, plain hash, scrub_patterns, narrowed scrub, a protective UDF."""
+
+    macro: str
+    column: str
+    reason: str
+    place: Place
+
+
+@dataclass(frozen=True)
+class Subjects:
+    """How k counts people.
+
+    stored  `column` is a published column that tells subjects apart
+    hidden  SUBJECT holds each row's raw subject as a STRING, trimmed, and in lower case where its class ignores case
+    count   SUBJECT holds each row's count of distinct subjects; the quasi-identifiers are all that the SELECT groups by
+    set     SUBJECT holds each row's distinct subjects, spelled as for `hidden`, as an ARRAY<STRING>
+    rows    each row is one
+    """
+
+    kind: str
+    column: str | None = None
+
+
+@dataclass(frozen=True)
+class VaultLookup:
+    """A `tokenize` or `fake(unique=true)`, which the SQL joins to `view`: (digest STRING, token STRING).
+
+    `values_sql` gives one STRING column, `value`: the raw inputs. The join is on the `vault_digest` UDF of the input.
+    It reads the same views as the model, and the views of the lookups before it.
+    """
+
+    view: str
+    class_: str
+    values_sql: str
+    fake: Mapping[str, Any] | None = None  # provider, locale and args; None for a token
+
+
+@dataclass(frozen=True)
+class Query:
+    """Spark SQL over views that the runner provides. Ephemeral models are inlined.
+
+    A source's view has its declared columns in their order, nested fields gathered by `project.nesting`.
+    A model's view has that table's published columns.
+    """
+
+    sql: str
+    sources: Mapping[str, str] = field(default_factory=dict)  # source id -> view
+    models: Mapping[str, str] = field(default_factory=dict)  # stored model (its own name for `this`) -> view
+    udfs: tuple[UdfCall, ...] = ()
+    lookups: tuple[VaultLookup, ...] = ()
+
+
+@dataclass(frozen=True)
+class CompiledModel:
+    model: Model
+    config: ModelConfig  # with the project's k_anonymity and standard filled in
+    refs: tuple[str, ...]  # the models that it names, ephemeral ones too
+    direct_sources: tuple[str, ...]  # the source ids that it names
+    columns: tuple[Column, ...]
+    query: Query | None = None  # None for an ephemeral model
+    incremental_query: Query | None = None  # under `is_incremental()`, if that changes the SQL
+    # The same rows with, for each macro column C, one more: HIDDEN + "raw_" + C, the macro's input, where in reach.
+    # For `show --reveal` and the report's utility; never staged.
+    paired_query: Query | None = None
+    subjects: Subjects = Subjects("rows")
+    projects: str | None = None  # the source id or model that it is a plain projection of, for row_count
+    # The source id or model whose new rows an incremental or streaming model takes. With `unique_key` and
+    # `watermark`, the query has the hidden column WATERMARK: each row's raw mark.
+    feed: str | None = None
+    waivers: tuple[MacroWaiver, ...] = ()
+    raw_uses: tuple[tuple[str, str], ...] = ()  # (clause, source column) for raw filters, joins, groups and orders
+    rules: str = ""  # hash of the SQL and of all that it uses, upstream rules too, but for the key id
+
+    @property
+    def name(self) -> str:
+        return self.model.name
+
+    @property
+    def stored(self) -> bool:
+        return self.config.materialized != "ephemeral"
+
+    @property
+    def keyed(self) -> bool:
+        """Whether its rows depend on the project's key."""
+        calls = self.query.udfs if self.query else ()
+        return any(column.keyed for column in self.columns) or any(call.kind == "sample" for call in calls)
+
+
+@dataclass(frozen=True)
+class SqlTest:
+    name: str
+    place: Place
+    query: Query
+
+
+@dataclass(frozen=True)
+class Plan:
+    project: Project
+    models: Mapping[str, CompiledModel]  # in dependency order
+    sql_tests: tuple[SqlTest, ...] = ()

@@ -1,0 +1,189 @@
+"""What a project's files say, as frozen records."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from pathlib import Path
+from typing import Any
+
+from deidsql.errors import Place
+
+# The step of a nested field's path that goes into an array's elements.
+EACH = "[]"
+
+
+@dataclass(frozen=True)
+class Recognizer:
+    """A user's own kind of identifier in free text."""
+
+    entity: str
+    patterns: tuple[str, ...] = ()
+    context: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class TextSettings:
+    model: str = "en_core_web_lg"  # a package's name, or a folder's absolute path
+    language: str = "en"
+    recognizers: tuple[Recognizer, ...] = ()
+
+
+@dataclass(frozen=True)
+class Settings:
+    """project.yml under one target. `warehouse` and `private` are absolute paths or URIs."""
+
+    name: str
+    warehouse: str = "warehouse"
+    private: str = ".deidsql"
+    schema: str | None = None
+    key: str | None = None
+    previous_keys: tuple[str, ...] = ()
+    scope: str = ""
+    k_anonymity: int = 5
+    standard: str | None = None
+    as_of: date | None = None
+    phone_region: str = "US"
+    text: TextSettings = TextSettings()
+    vars: Mapping[str, Any] = field(default_factory=dict)
+    master: str = "local[*]"
+    remote: str | None = None
+    spark_conf: Mapping[str, str] = field(default_factory=dict)
+    threads: int = 4
+
+
+@dataclass(frozen=True)
+class SourceColumn:
+    name: str
+    class_: str | None  # None only in a draft, which compiling refuses
+    place: Place
+    data_type: str = "string"  # Spark's DDL, checked
+    format: str | None = None
+    path: tuple[str, ...] = ()  # `items[].phone` is ("items", EACH, "phone"); a flat column is (name,)
+
+
+@dataclass(frozen=True)
+class SourceTable:
+    source: str
+    name: str
+    place: Place
+    columns: tuple[SourceColumn, ...]
+    format: str  # csv, json, parquet, delta, table, jdbc or kafka
+    path: str | None = None  # an absolute path, glob or URI
+    table: str | None = None
+    connection: Mapping[str, str] = field(default_factory=dict, repr=False)  # the `jdbc:` or `kafka:` block
+    options: Mapping[str, str] = field(default_factory=dict)
+    subject: str | None = None
+    owner: str | None = None
+    retention_days: int | None = None
+    on_bad_row: str | None = None  # fail or quarantine; None is quarantine for a stream, else fail
+    max_bad_rows: float = 0.01
+
+    @property
+    def id(self) -> str:
+        return f"{self.source}.{self.name}"
+
+    def column(self, name: str) -> SourceColumn:
+        return next(column for column in self.columns if column.name.lower() == name.lower())
+
+
+@dataclass(frozen=True)
+class ModelConfig:
+    """None means the project's setting, where it has one."""
+
+    materialized: str = "table"
+    enabled: bool = True
+    tags: tuple[str, ...] = ()
+    k_anonymity: int | None = None
+    k_counts: str = "subjects"
+    l_diversity: int | None = None
+    suppress_small_groups: bool = False
+    max_suppressed: float = 0.05
+    standard: str | None = None
+    partition_by: tuple[str, ...] = ()
+    tblproperties: Mapping[str, str] = field(default_factory=dict)
+    unique_key: tuple[str, ...] = ()
+    watermark: str | None = None
+    lookback: timedelta | int | None = None  # a number for a numeric watermark
+    max_lateness: timedelta | None = None
+    publish: bool = True
+    utility_target: str | None = None
+
+
+@dataclass(frozen=True)
+class Waiver:
+    """Lets a column, or some of its values, pass one automatic test."""
+
+    test: str
+    column: str
+    reason: str
+    place: Place
+    values: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class ColumnTest:
+    test: str  # not_null, unique, accepted_values, relationships or l_diversity
+    column: str
+    place: Place
+    values: tuple[str, ...] = ()  # accepted_values
+    to: str | None = None  # relationships: the other model,
+    to_column: str | None = None  # and its column
+    diversity: int | None = None  # l_diversity
+    warn_only: bool = False
+
+
+@dataclass(frozen=True)
+class Model:
+    name: str
+    path: str
+    sql: str
+    config: ModelConfig = ModelConfig()  # from YAML; `config()` in the SQL is laid over it
+    description: str = ""
+    owner: str | None = None
+    described: Mapping[str, Place] = field(default_factory=dict)  # the columns that its YAML lists
+    tests: tuple[ColumnTest, ...] = ()
+    waivers: tuple[Waiver, ...] = ()
+
+
+@dataclass(frozen=True)
+class Template:
+    """A file of macros/ or tests/safety/."""
+
+    name: str
+    path: str
+    text: str
+
+
+@dataclass(frozen=True)
+class ProjectUdf:
+    """A function of udfs/ under `@deidsql.udf`, read without running the file."""
+
+    name: str
+    place: Place
+    code: str = field(repr=False)  # the whole file
+    returns: str = "string"
+    protects: tuple[str, ...] = ()
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class UnitTest:
+    name: str
+    model: str
+    place: Place
+    given: Mapping[str, tuple[Mapping[str, Any], ...]]  # by source id or model name
+    expect: tuple[Mapping[str, Any], ...]
+    vars: Mapping[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Project:
+    root: Path
+    settings: Settings
+    sources: Mapping[str, SourceTable]  # by id
+    models: Mapping[str, Model]
+    macros: tuple[Template, ...] = ()
+    udfs: Mapping[str, ProjectUdf] = field(default_factory=dict)
+    sql_tests: tuple[Template, ...] = ()
+    unit_tests: tuple[UnitTest, ...] = ()

@@ -1,0 +1,33 @@
+"""What the compiler asks of a UDF. Free of heavy imports, since compiling needs it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class UdfCall:
+    """A function that the SQL calls by `name`, with `params` bound in its closure. Every argument is a STRING.
+
+    kind             params                                       arguments          result
+    pseudonymize     classes (one a part), composite, length      a value a part     string
+    permute_integer                                               integer            string
+    hmac             key (a spec such as env:OLD_KEY)             value              string
+    encrypt          deterministic, key (a spec or None)          value              string
+    decrypt          key (a spec or None)                         ciphertext         string
+    encrypt_format                                                value              string
+    fake             class, provider, locale, args, consistent    value              string
+    vault_digest     class                                        value              string
+    shift_days       class (the subject's), max_days              subject            int
+    noise            class (the subject's), column                subject, value     double, of scale 1
+    sample           class                                        value              double in [0, 1)
+    scrub            entities, keep, replacement, known           text, shift days,  struct<text: string,
+                     (a class for each known value)               each known value   found: map<string, int>>
+    project          udf (its name in udfs/)                      as written, uncast as declared
+    """
+
+    name: str
+    kind: str
+    params: Mapping[str, Any] = field(default_factory=dict)
+    # Registered as non-deterministic, so that Spark cannot copy the call into a filter and run it twice.
+    once: bool = False
