@@ -1,0 +1,123 @@
+"""Finding, fetching and loading the spaCy pipeline."""
+
+import asyncio
+import importlib.util
+import re
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from deidsql.errors import StartError
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+# A pipeline runs only on the minor version of spaCy that trained it.
+_SPACY = "3.8"
+_CHANNEL = "conda-forge"
+_PACKAGE_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+
+
+def is_present(model: str) -> bool:
+    """Whether the pipeline can be loaded without a download."""
+    return _on_disk(model) is not None
+
+
+def locate(model: str, progress: Callable[[str], None]) -> str:
+    """The package's name or the folder to load, after one download if this machine has neither."""
+    if found := _on_disk(model):
+        return found
+    if not _PACKAGE_NAME.fullmatch(model):
+        raise StartError(
+            f"`text.model` names {model}, which is not a spaCy pipeline", "name the folder that holds its config.cfg"
+        )
+    folder = _cache_folder(model)
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not is_present(model):
+                asyncio.run(_download(model, folder, progress))
+    except StartError:
+        raise
+    except Exception as error:  # rattler's errors share no base class
+        raise StartError(
+            f"could not download the spaCy pipeline `{model}` into {folder.parent} ({type(error).__name__})",
+            _offline_fix(model),
+        ) from None
+    return str(folder)
+
+
+def load(model: str, language: str) -> "Language":
+    """The pipeline with nothing but its entity recognizer. Never downloads."""
+    import spacy
+
+    found = _on_disk(model)
+    if found is None:
+        raise StartError(f"the spaCy pipeline `{model}` is not on this machine", _offline_fix(model))
+    try:
+        nlp = spacy.load(found)
+    except (OSError, ValueError, ImportError, AttributeError):
+        raise StartError(
+            f"`text.model` names {model}, which spaCy cannot load", f"it must be a pipeline for spaCy {_SPACY}"
+        ) from None
+    if nlp.lang not in (language, "xx"):
+        raise StartError(
+            f"`text.language` is `{language}`, but the pipeline `{model}` is for `{nlp.lang}`",
+            f"set `language: {nlp.lang}`, or name another `model`",
+        )
+    _keep_ner(nlp, model)
+    return nlp
+
+
+def _keep_ner(nlp: "Language", model: str) -> None:
+    finders = {name for name in nlp.pipe_names if "doc.ents" in nlp.get_pipe_meta(name).assigns}
+    if not finders:
+        raise StartError(f"the spaCy pipeline `{model}` finds no entities", "name a pipeline with an `ner` component")
+    for name, component in nlp.components:
+        # Some pipelines feed their NER from an embedding layer that all components share.
+        if name not in finders and finders.isdisjoint(getattr(component, "listening_components", ())):
+            nlp.remove_pipe(name)
+
+
+def _on_disk(model: str) -> str | None:
+    if not _PACKAGE_NAME.fullmatch(model):
+        return model if Path(model, "config.cfg").is_file() else None
+    package = importlib.util.find_spec(model)
+    if package and package.origin and Path(package.origin).with_name("meta.json").is_file():
+        return model
+    folder = _cache_folder(model)
+    return str(folder) if (folder / "config.cfg").is_file() else None
+
+
+def _cache_folder(model: str) -> Path:
+    return user_cache_path("deidsql") / "spacy" / f"{model}-{_SPACY}"
+
+
+def _offline_fix(model: str) -> str:
+    return f"install the package `{model}` on every machine, or copy its folder there and set `text: {{model: FOLDER}}`"
+
+
+async def _download(model: str, folder: Path, progress: Callable[[str], None]) -> None:
+    from rattler import Client, Gateway
+    from rattler.package_streaming import download_and_extract
+
+    # Beside its final place, so that one rename makes it appear whole.
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".download-") as scratch:
+        progress(f"Looking up the spaCy pipeline {model} on {_CHANNEL}")
+        spec = f"spacy-model-{model.lower()} {_SPACY}.*"
+        answers = await Gateway(cache_dir=Path(scratch, "index")).query([_CHANNEL], ["noarch"], [spec], recursive=False)
+        records = [record for answer in answers for record in answer]
+        if not records:
+            raise StartError(
+                f"{_CHANNEL} has no spaCy {_SPACY} pipeline named `{model}`",
+                f"check the spelling of `text.model`, or {_offline_fix(model)}",
+            )
+        record = max(records, key=lambda candidate: (candidate.version, candidate.build_number))
+        progress(f"Downloading {model} ({(record.size or 0) / 1e6:.0f} MB), once, into {folder.parent}")
+        package = Path(scratch, "package")
+        await download_and_extract(Client(), record.url, package, record.sha256)
+        next(package.rglob("config.cfg")).parent.rename(folder)

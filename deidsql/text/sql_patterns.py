@@ -1,0 +1,56 @@
+"""Patterns that run in Spark's JVM, in the syntax that Java shares with Python's `regex`.
+
+None has a capturing group. Each can start only where a word does, and every group repeats a bounded number of times,
+which keeps the time linear and Java's stack shallow.
+"""
+
+_EMAIL = (
+    r"(?<![\p{L}\p{N}._%+-])[\p{L}\p{N}._%+-]++@(?![0-9]x\.)"  # logo@2x.png is a file
+    r"(?:[\p{L}\p{N}-]{1,63}+\.){1,8}\p{L}{2,24}+"
+)
+_SSN = r"[0-9]{3}-[0-9]{2}-[0-9]{4}"
+_CARD = (
+    r"(?:[3-6][0-9]{3}|2[2-7][0-9]{2})(?:(?: [0-9]{4}){3}(?: [0-9]{3})?|(?:-[0-9]{4}){3}(?:-[0-9]{3})?)"
+    r"|3[0-9]{3}[ -][0-9]{6}[ -][0-9]{4,5}"
+)
+_PHONE = (
+    r"(?:\+?1[ .-]?)?(?:\([0-9]{3}\)[ -]?[0-9]{3}[ .-]?|[2-9][0-9]{2}(?:[ -][0-9]{3}-|\.[0-9]{3}\.| [0-9]{3} ))[0-9]{4}"
+    r"|\+[1-9](?![0-9]{3}-[0-9]{2}-[0-9]{2}(?![0-9]))(?:[ ()-]{0,2}[0-9]){9,14}"
+    r"|0[1-9][0-9]{1,2} [0-9]{3,4} [0-9]{4}|0[17][0-9]{3} [0-9]{6}|0[1-9](?: [0-9]{2}){4}"
+)
+_OCTET = r"(?:25[0-5]|2[0-4][0-9]|[01]?[0-9]?[0-9])"
+_HEX = r"[0-9A-Fa-f]{1,4}"
+_IPV4 = rf"(?<![0-9])(?<![0-9]\.){_OCTET}(?:\.{_OCTET}){{3}}(?![0-9]|\.[0-9])"
+_IPV6 = (
+    rf"(?<![0-9A-Za-z])(?:{_HEX}(?::{_HEX}){{7}}"
+    rf"|(?=[A-Fa-f:]{{0,9}}[0-9]){_HEX}(?::{_HEX}){{0,6}}::(?:{_HEX}(?::{_HEX}){{0,6}})?)(?![0-9A-Za-z])"
+)
+_URL = r"""(?<![A-Za-z])(?i:(?:https?|s?ftp)://|www\.)[^\s<>"]*[^\s<>"'.,;:!?)\]}]"""
+
+
+def _alone(number: str) -> str:
+    """Not as a part of a longer code, decimal or UUID."""
+    return rf"(?<![0-9A-Za-z_])(?<![0-9A-Za-z]-)(?<![0-9]\.)(?:{number})(?![0-9A-Za-z_]|[.-][0-9])"
+
+
+def _whole(number: str) -> str:
+    return rf"(?<![0-9])(?:{number})(?![0-9])"
+
+
+# For the `no_pii_patterns` test, where a false alarm stops a run.
+LEAK_PATTERNS = (
+    ("EMAIL_ADDRESS", _EMAIL),
+    ("US_SSN", _alone(_SSN)),
+    ("CREDIT_CARD", _alone(_CARD)),
+    ("PHONE_NUMBER", _alone(_PHONE)),
+)
+
+# For the `scrub_patterns` macro, applied in this order. A miss is the greater harm here, so they take more.
+SCRUB_PATTERNS = (
+    ("URL", _URL),
+    ("EMAIL_ADDRESS", _EMAIL),
+    ("IP_ADDRESS", f"{_IPV4}|{_IPV6}"),
+    ("CREDIT_CARD", _whole(rf"{_CARD}|(?<![.+])[2-6][0-9]{{13,18}}")),
+    ("US_SSN", _whole(rf"{_SSN}|(?<![0-9] )[0-9]{{3}} [0-9]{{2}} [0-9]{{4}}")),
+    ("PHONE_NUMBER", _whole(rf"{_PHONE}|[0-9]{{3}}[ .-][0-9]{{3}}[.-][0-9]{{4}}") + "|" + _alone("[2-9][0-9]{9}")),
+)
