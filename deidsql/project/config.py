@@ -1,0 +1,62 @@
+"""A model's settings, from `config()` or its YAML."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import timedelta
+from typing import Any
+
+from deidsql.errors import DeidsqlError, Place, StartError
+from deidsql.project.nodes import Node, Readers, read_fields
+from deidsql.project.records import ModelConfig
+from deidsql.project.settings import STANDARDS
+
+MATERIALIZATIONS = ("table", "ephemeral", "incremental", "streaming")
+
+
+def read_config(config: ModelConfig, node: Node) -> ModelConfig:
+    values = read_fields(node.mapping(_READERS), _READERS)
+    if "utility" in values:
+        values["utility_target"] = values.pop("utility")
+    if "tags" in values:
+        values["tags"] = tuple(dict.fromkeys(config.tags + values["tags"]))
+    return replace(config, **values)
+
+
+def apply_config(config: ModelConfig, values: Mapping[str, Any], place: Place) -> ModelConfig:
+    """Lay the arguments of `config()` over `config`."""
+    try:
+        return read_config(config, Node.of("config", values, place))
+    except StartError as error:
+        raise DeidsqlError(error.message, *error.hints, place=place) from None
+
+
+def _lookback(node: Node) -> timedelta | int:
+    return node.integer() if node.text().isdecimal() else node.duration()
+
+
+def _properties(node: Node) -> dict[str, str]:
+    properties = node.text_map()
+    if any(name.lower().startswith("deidsql.") for name in properties):
+        raise node.error("table properties named `deidsql.*` are set by deidsql", "choose another name")
+    return properties
+
+
+_READERS: Readers = {
+    "materialized": lambda node: node.choice(MATERIALIZATIONS),
+    "enabled": Node.boolean,
+    "tags": Node.texts,
+    "k_anonymity": lambda node: node.integer(1),
+    "k_counts": lambda node: node.choice(("subjects", "rows")),
+    "l_diversity": lambda node: node.integer(1),
+    "suppress_small_groups": Node.boolean,
+    "max_suppressed": Node.share,
+    "standard": lambda node: node.choice(STANDARDS),
+    "partition_by": Node.texts,
+    "tblproperties": _properties,
+    "unique_key": Node.texts,
+    "watermark": Node.text,
+    "lookback": _lookback,
+    "max_lateness": Node.duration,
+    "publish": Node.boolean,
+    "utility": lambda node: node.mapping(["target"], ["target"])["target"].text(),
+}

@@ -1,0 +1,152 @@
+"""project.yml, under one target."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from deidsql.errors import Place, StartError, did_you_mean
+from deidsql.project.files import parse_yaml, read_text
+from deidsql.project.nodes import Node, Readers, read_fields
+from deidsql.project.records import Recognizer, Settings, TextSettings
+
+FILE = "project.yml"
+STANDARDS = ("safe_harbor",)
+
+
+def read_settings(root: Path, target: str | None, variables: Mapping[str, Any]) -> Settings:
+    if not (root / FILE).is_file():
+        raise StartError(f"there is no {FILE} in {root}", "give --project-dir, or start one: deidsql init NAME")
+    readers = _readers(root)
+    known_vars = dict(variables)
+    base = parse_yaml(read_text(root, root / FILE), FILE, known_vars).mapping([*readers, "vars", "targets"], ["name"])
+    targets = base["targets"].mapping() if "targets" in base else {}
+    overlays = {name: node.mapping([*readers, "vars"]) for name, node in targets.items()}
+    if target is not None and target not in overlays:
+        raise StartError(f"there is no target `{target}`", did_you_mean(target, overlays), place=Place(FILE))
+    layers = [base, overlays[target]] if target is not None else [base]
+
+    # Scalars render late, so the other settings see these.
+    for layer in layers:
+        if "vars" in layer:
+            known_vars |= {name: node.plain() for name, node in layer["vars"].mapping().items()} | dict(variables)
+    entries = {key: _overlay(base.get(key), node) for layer in layers for key, node in layer.items()}
+    settings = Settings(**read_fields(entries, readers), vars=known_vars)
+    settings = replace(settings, warehouse=locate(root, settings.warehouse), private=locate(root, settings.private))
+    if settings.master.startswith("sc://"):
+        settings = replace(settings, remote=settings.master)
+    _check_apart(settings, root)
+    return settings
+
+
+def is_uri(location: str) -> bool:
+    return re.match(r"[A-Za-z][A-Za-z0-9+.-]+:/", location) is not None
+
+
+def locate(root: Path, location: str) -> str:
+    """A URI as it is, and a path made absolute."""
+    if is_uri(location):
+        return location.rstrip("/")
+    return os.path.normpath(root / os.path.expanduser(location))
+
+
+def _overlay(base: Node | None, node: Node) -> Node:
+    if base is not None and base.is_mapping and node.is_mapping:
+        return replace(node, content=base.mapping() | node.mapping())
+    return node
+
+
+def _check_apart(settings: Settings, root: Path) -> None:
+    warehouse, private = f"{settings.warehouse}/", f"{settings.private}/"
+    if private.startswith(warehouse) or f"{root}/".startswith(warehouse) or warehouse == private:
+        raise StartError(
+            "`warehouse` must not hold `private` or the project: its readers would see what is not theirs",
+            "give the warehouse a folder of its own",
+            place=Place(FILE),
+        )
+
+
+def _readers(root: Path) -> Readers:
+    return {
+        "name": Node.text,
+        "warehouse": _location,
+        "private": _location,
+        "schema": _schema,
+        "key": _key_spec,
+        "previous_keys": lambda node: tuple(_key_spec(item) for item in node.items()),
+        "scope": Node.text,
+        "k_anonymity": lambda node: node.integer(1),
+        "standard": lambda node: node.choice(STANDARDS),
+        "as_of": Node.day,
+        "phone_region": _region,
+        "text": lambda node: _text(node, root),
+        "master": Node.text,
+        "remote": Node.text,
+        "spark_conf": Node.text_map,
+        "threads": lambda node: node.integer(1),
+    }
+
+
+def _location(node: Node) -> str:
+    if not node.text().strip() or re.search(r"[`*?\[\]{}]", node.text()):
+        raise node.must_be("a folder or URI, without ` * ? [ ] { }")
+    return node.text()
+
+
+def _schema(node: Node) -> str:
+    if not re.fullmatch(r"[\w-]+(\.[\w-]+)?", node.text()):
+        raise node.must_be("a schema's name, or catalog.schema")
+    return node.text()
+
+
+def _key_spec(node: Node) -> str:
+    if not re.fullmatch(r"(env|file|vault|command):.+", node.text()):
+        raise node.must_be("env:NAME, file:PATH, vault:MOUNT/PATH#FIELD or command:PROGRAM, never the key itself")
+    return node.text()
+
+
+def _region(node: Node) -> str:
+    from phonenumbers import SUPPORTED_REGIONS
+
+    if node.text().upper() not in SUPPORTED_REGIONS:
+        raise node.must_be("a country's two-letter ISO code, such as US or GB")
+    return node.text().upper()
+
+
+def _text(node: Node, root: Path) -> TextSettings:
+    def model(entry: Node) -> str:
+        name = entry.text()
+        return locate(root, name) if "/" in name or (root / name).is_dir() else name
+
+    readers: Readers = {
+        "model": model,
+        "language": Node.text,
+        "recognizers": lambda entry: tuple(_recognizer(item) for item in entry.items()),
+    }
+    return TextSettings(**read_fields(node.mapping(readers), readers))
+
+
+def _recognizer(node: Node) -> Recognizer:
+    import regex
+
+    entries = node.mapping(["entity", "pattern", "patterns", "context", "words", "deny_list"], ["entity"])
+
+    def texts(*keys: str) -> tuple[str, ...]:
+        return tuple(text for key in keys if key in entries for text in entries[key].texts())
+
+    found = Recognizer(
+        entries["entity"].identifier().upper(),
+        texts("pattern", "patterns"),
+        texts("context"),
+        texts("words", "deny_list"),
+    )
+    if not found.patterns and not found.words:
+        raise node.error(f"the recognizer {found.entity} would find nothing", "give it a `pattern` or `words`")
+    for pattern in found.patterns:
+        try:
+            regex.compile(pattern)
+        except regex.error as error:
+            raise node.error(f"the pattern of {found.entity} is not a regular expression: {error}") from None
+    return found
