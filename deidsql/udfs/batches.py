@@ -1,0 +1,68 @@
+"""Turns functions over lists of strings into functions over a batch's Series, which fail without showing a value."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import pandas as pd
+
+from deidsql.errors import DeidsqlError, WorkerError
+
+BatchFunction = Callable[..., Any]  # a Series an argument; gives a Series, or a DataFrame for a struct
+
+
+def _strings(column: pd.Series) -> list[str | None]:
+    return [value if isinstance(value, str) else None for value in column.tolist()]
+
+
+def _series(values: Sequence[Any]) -> pd.Series:
+    # As objects, since one None would turn integers into floats.
+    return pd.Series(values, dtype=object)
+
+
+def over_rows(compute: Callable[..., Sequence[Any]]) -> BatchFunction:
+    """`compute` gets each column as a list, NULLs and all."""
+    return lambda *columns: _series(compute(*map(_strings, columns)))
+
+
+def over_distinct(compute: Callable[[list[str]], Sequence[Any]]) -> BatchFunction:
+    """`compute` gets each distinct value of one column once, and no NULL."""
+
+    def apply(column: pd.Series) -> pd.Series:
+        # A dict, because pandas' factorize takes two strings for the same when they differ only after a NUL.
+        values = column.tolist()
+        distinct = [value for value in dict.fromkeys(values) if isinstance(value, str)]
+        results = compute(distinct)
+        if len(distinct) == len(values):
+            return _series(results)
+        return _series(list(map(dict(zip(distinct, results, strict=True)).get, values)))
+
+    return apply
+
+
+def guarded(function: BatchFunction, label: str) -> BatchFunction:
+    """Our own errors hold no data, and keep their words. Of any other, only the type is told."""
+
+    def deidsql_udf(*columns: pd.Series) -> pd.Series:
+        try:
+            result: pd.Series = function(*columns)
+        except DeidsqlError as error:
+            raise WorkerError(error.message, *error.hints, place=error.place) from None
+        except UnicodeError:
+            raise WorkerError(f"`{label}` met a value that is not valid UTF-8", "check the source's encoding") from None
+        except Exception as error:
+            raise WorkerError(f"`{label}` failed with {type(error).__name__}") from None
+        return result
+
+    return deidsql_udf
+
+
+def decoded(function: BatchFunction) -> BatchFunction:
+    """Lets a caller send strings as BINARY, so that bad UTF-8 fails in our hands: Arrow's error quotes the value."""
+
+    def decode(column: pd.Series) -> pd.Series:
+        kind = pd.api.types.infer_dtype(column, skipna=True)
+        if kind in ("string", "empty") or column.isna().all():
+            return column
+        return column.map(lambda value: str(value, "utf-8"), na_action="ignore")
+
+    return lambda *columns: function(*map(decode, columns))

@@ -1,0 +1,171 @@
+"""Makes the function for a UdfCall. Each closure holds the subkeys that it needs, and never the key."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+from deidsql.errors import DeidsqlError, StartError
+from deidsql.keys.key import Key
+from deidsql.keys.sources import describe
+from deidsql.project.records import ProjectUdf, Settings
+from deidsql.udfs import digests, ff1
+from deidsql.udfs.batches import BatchFunction, decoded, guarded, over_distinct, over_rows
+from deidsql.udfs.call import UdfCall
+from deidsql.udfs.cipher import PartnerCipher, make_cipher, make_partner_cipher
+from deidsql.udfs.needs import needs_key
+from deidsql.udfs.normalize import normalize_all
+from deidsql.udfs.project import call_project_udf
+
+_PSEUDONYM_LENGTH = 32
+_Params = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class UdfContext:
+    settings: Settings
+    key: Key | None
+    previous_keys: tuple[Key, ...] = ()
+    secrets: Mapping[str, bytes] = field(default_factory=dict, repr=False)  # by spec
+    project_udfs: Mapping[str, ProjectUdf] = field(default_factory=dict)
+
+    @property
+    def keys(self) -> tuple[Key, ...]:
+        """The current key, then the previous ones."""
+        if self.key is None:
+            raise StartError("this needs the project's key, and there is none", "set DEIDSQL_KEY, or `key`")
+        return (self.key, *self.previous_keys)
+
+    def subkey(self, purpose: str) -> bytes:
+        return self.keys[0].subkey(purpose, self.settings.scope)
+
+
+@dataclass(frozen=True)
+class Bound:
+    function: BatchFunction
+    returns: str  # Spark's DDL
+
+
+def bind(call: UdfCall, context: UdfContext) -> Bound:
+    if call.kind == "project":
+        udf = context.project_udfs[call.params["udf"]]
+        return Bound(guarded(lambda *columns: call_project_udf(udf, columns), udf.name), udf.returns)
+    make, returns = _KINDS[call.kind]
+    return Bound(guarded(decoded(make(call.params, context)), call.kind), returns)
+
+
+def _pseudonymize(params: _Params, context: UdfContext) -> BatchFunction:
+    subkey, region = context.subkey("pseudonymize"), context.settings.phone_region
+    classes, length = tuple(params["classes"]), params.get("length", _PSEUDONYM_LENGTH)
+    if params.get("composite") or len(classes) > 1:
+        return over_rows(lambda *columns: digests.composite_pseudonyms(subkey, classes, columns, region, length))
+    return over_distinct(lambda values: digests.hex_digests(subkey, classes[0], values, region, length))
+
+
+def _vault_digest(params: _Params, context: UdfContext) -> BatchFunction:
+    subkey, class_, region = context.subkey("digest"), params["class"], context.settings.phone_region
+    return over_distinct(lambda values: digests.hex_digests(subkey, class_, values, region))
+
+
+def _hmac(params: _Params, context: UdfContext) -> BatchFunction:
+    secret = context.secrets[params["key"]]
+    return over_distinct(lambda values: [digest.hex() for digest in digests.hmac_all(secret, map(str.encode, values))])
+
+
+def _permute_integer(params: _Params, context: UdfContext) -> BatchFunction:
+    subkey = context.subkey("integer")
+    return over_distinct(lambda values: [ff1.permute_integer(subkey, value) for value in values])
+
+
+def _encrypt_format(params: _Params, context: UdfContext) -> BatchFunction:
+    subkey = context.subkey("encrypt_format")
+    return over_distinct(lambda values: [ff1.encrypt_format(subkey, value) for value in values])
+
+
+def _partner(spec: str, context: UdfContext) -> PartnerCipher:
+    return make_partner_cipher(context.secrets[spec], describe(spec))
+
+
+def _encrypt(params: _Params, context: UdfContext) -> BatchFunction:
+    spec, deterministic = params.get("key"), bool(params.get("deterministic"))
+    if spec and deterministic:
+        raise DeidsqlError("`encrypt` takes `key` or `deterministic`, not both", "a partner's form is always random")
+    if spec:
+        return over_rows(_partner(spec, context).encrypt_all)
+    cipher = make_cipher(context.keys[:1], context.settings.scope)
+    return (over_distinct if deterministic else over_rows)(partial(cipher.encrypt_all, deterministic=deterministic))
+
+
+def _decrypt(params: _Params, context: UdfContext) -> BatchFunction:
+    spec = params.get("key")
+    cipher = _partner(spec, context) if spec else make_cipher(context.keys, context.settings.scope)
+    return over_distinct(cipher.decrypt_all)
+
+
+def _fake(params: _Params, context: UdfContext) -> BatchFunction:
+    from deidsql.udfs.fake import Fake  # Faker takes a worker half a second to import
+
+    fake = Fake(params["provider"], params.get("locale"), dict(params.get("args") or {}))
+    class_, region = params["class"], context.settings.phone_region
+
+    def draw(chosen: list[str | None]) -> list[str | None]:
+        drawn = iter(fake.draw_all((digest, 0) for digest in chosen if digest))
+        return [next(drawn) if digest else None for digest in chosen]
+
+    def at_random(values: list[str | None]) -> list[str | None]:
+        texts = normalize_all(class_, [value or "" for value in values], region)
+        return draw([digests.new_token() if text else None for text in texts])
+
+    if not params.get("consistent", True):
+        return over_rows(at_random)
+    subkey = context.subkey("fake")
+    return over_distinct(lambda values: draw(digests.hex_digests(subkey, class_, values, region)))
+
+
+def _read_off_digest(purpose: str, read: Callable[[bytes], Any], params: _Params, context: UdfContext) -> BatchFunction:
+    subkey, class_, region = context.subkey(purpose), params["class"], context.settings.phone_region
+    return over_distinct(
+        lambda values: [digest and read(digest) for digest in digests.value_digests(subkey, class_, values, region)]
+    )
+
+
+def _shift_days(params: _Params, context: UdfContext) -> BatchFunction:
+    return _read_off_digest("shift", partial(digests.shift_days, max_days=params["max_days"]), params, context)
+
+
+def _sample(params: _Params, context: UdfContext) -> BatchFunction:
+    return _read_off_digest("sample", digests.fraction, params, context)
+
+
+def _noise(params: _Params, context: UdfContext) -> BatchFunction:
+    subkey, region = context.subkey("noise"), context.settings.phone_region
+    return over_rows(partial(digests.noises, subkey, params["class"], params["column"], phone_region=region))
+
+
+def _scrub(params: _Params, context: UdfContext) -> BatchFunction:
+    from deidsql.udfs.scrub import scrubber  # only a project with free text should pay for these imports
+
+    region = context.settings.phone_region
+    keyed = needs_key(UdfCall("scrub", "scrub", params))
+    pseudonym = partial(_pseudonym, context.subkey("pseudonymize"), region) if keyed else None
+    return scrubber(params, context.settings.text, region, pseudonym)
+
+
+def _pseudonym(subkey: bytes, phone_region: str, class_: str, value: str) -> str | None:
+    return digests.hex_digests(subkey, class_, [value], phone_region, _PSEUDONYM_LENGTH)[0]
+
+
+_KINDS: Mapping[str, tuple[Callable[[_Params, UdfContext], BatchFunction], str]] = {
+    "pseudonymize": (_pseudonymize, "string"),
+    "permute_integer": (_permute_integer, "string"),
+    "hmac": (_hmac, "string"),
+    "encrypt": (_encrypt, "string"),
+    "decrypt": (_decrypt, "string"),
+    "encrypt_format": (_encrypt_format, "string"),
+    "fake": (_fake, "string"),
+    "vault_digest": (_vault_digest, "string"),
+    "shift_days": (_shift_days, "int"),
+    "noise": (_noise, "double"),
+    "sample": (_sample, "double"),
+    "scrub": (_scrub, "struct<text: string, found: map<string, int>>"),
+}

@@ -1,0 +1,106 @@
+"""Keyed digests, and the pseudonyms, shifts, noise and samples read off them. Frozen: see docs/formats.md."""
+
+import hashlib
+import math
+import secrets
+import struct
+from collections.abc import Iterable, Sequence
+
+from deidsql.errors import DeidsqlError
+from deidsql.udfs.normalize import normalize_all
+
+_BLOCK = 64
+_NULL_PART = b"\xff\xff\xff\xff"
+
+
+def hmac_all(key: bytes, messages: Iterable[bytes]) -> list[bytes]:
+    """HMAC-SHA256 of each message. The two padded key blocks are hashed once, and their states copied."""
+    block = (hashlib.sha256(key).digest() if len(key) > _BLOCK else key).ljust(_BLOCK, b"\0")
+    new_inner = hashlib.sha256(bytes(byte ^ 0x36 for byte in block)).copy
+    new_outer = hashlib.sha256(bytes(byte ^ 0x5C for byte in block)).copy
+    digests = []
+    for message in messages:
+        inner = new_inner()
+        inner.update(message)
+        outer = new_outer()
+        outer.update(inner.digest())
+        digests.append(outer.digest())
+    return digests
+
+
+def value_digests(subkey: bytes, class_: str | None, values: Sequence[str], phone_region: str) -> list[bytes | None]:
+    """The digest of each normalised value, and None for a blank one."""
+    texts = normalize_all(class_, values, phone_region)
+    digests = hmac_all(subkey, map(str.encode, texts))
+    return [digest if text else None for text, digest in zip(texts, digests, strict=True)]
+
+
+def hex_digests(
+    subkey: bytes, class_: str | None, values: Sequence[str], phone_region: str, length: int = 64
+) -> list[str | None]:
+    """Pseudonyms under the subkey `pseudonymize`; the vault's look-up digests under `digest`."""
+    return [digest.hex()[:length] if digest else None for digest in value_digests(subkey, class_, values, phone_region)]
+
+
+def composite_pseudonyms(
+    subkey: bytes, classes: Sequence[str | None], columns: Sequence[Sequence[str | None]], region: str, length: int
+) -> list[str | None]:
+    """One pseudonym for each row of several columns, and None for a row with nothing in any."""
+    rows = list(zip(*(_parts(c, column, region) for c, column in zip(classes, columns, strict=True)), strict=True))
+    digests = hmac_all(subkey, map(join_parts, rows))
+    return [digest.hex()[:length] if any(row) else None for row, digest in zip(rows, digests, strict=True)]
+
+
+def join_parts(parts: Iterable[bytes | None]) -> bytes:
+    return b"".join([_NULL_PART if part is None else len(part).to_bytes(4) + part for part in parts])
+
+
+def shift_days(digest: bytes, max_days: int) -> int:
+    """From -max_days to max_days, but never zero."""
+    days = int.from_bytes(digest[:8]) % (2 * max_days) - max_days
+    return days + (days >= 0)
+
+
+def fraction(digest: bytes) -> float:
+    """Even over [0, 1)."""
+    return (int.from_bytes(digest[:8]) >> 11) / 2**53
+
+
+def noises(
+    subkey: bytes,
+    class_: str | None,
+    column: str,
+    subjects: Sequence[str | None],
+    values: Sequence[str | None],
+    phone_region: str,
+) -> list[float | None]:
+    """Laplace noise of scale 1 for each value."""
+    name, numbers = column.lower().encode(), [_double(value) for value in values]
+    rows = zip(_parts(class_, subjects, phone_region), numbers, strict=True)
+    digests = hmac_all(subkey, (join_parts((subject or None, name, number)) for subject, number in rows))
+    return [_laplace(digest) if number else None for number, digest in zip(numbers, digests, strict=True)]
+
+
+def new_token() -> str:
+    """128 random bits, which say nothing of the value that they stand for."""
+    return secrets.token_hex(16)
+
+
+def _parts(class_: str | None, values: Sequence[str | None], phone_region: str) -> list[bytes | None]:
+    texts = normalize_all(class_, [value or "" for value in values], phone_region)
+    return [None if value is None else text.encode() for value, text in zip(values, texts, strict=True)]
+
+
+def _double(value: str | None) -> bytes | None:
+    """42, 42.0 and 4.2E1 get the same noise, so that a cast gives no second draw to average with."""
+    if value is None or not value.strip():
+        return None
+    try:
+        return struct.pack(">d", float(value) + 0.0)  # adding zero turns -0.0 into 0.0
+    except ValueError:
+        raise DeidsqlError("`noise` met a value that is not a number", "give the column a numeric data_type") from None
+
+
+def _laplace(digest: bytes) -> float:
+    size = -math.log(1 - fraction(digest))
+    return -size if digest[8] & 1 else size
