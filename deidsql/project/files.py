@@ -95,9 +95,7 @@ def _pairs(node: yaml.MappingNode, path: str) -> dict[str, tuple[int, yaml.Node]
     return {key.value: (key.start_mark.line, value) for key, value in merged.value}
 
 
-def _scalar(
-    node: yaml.ScalarNode, templates: list[str], place: Place, functions: Mapping[str, Callable[..., Any]]
-) -> Scalar:
+def _scalar(node: yaml.Node, templates: list[str], place: Place, functions: Mapping[str, Callable[..., Any]]) -> Scalar:
     def render(match: re.Match[str]) -> str:
         source = templates[int(match[1])]
         try:

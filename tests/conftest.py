@@ -1,0 +1,33 @@
+import os
+import tempfile
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def spark():
+    """The one Spark session, started as the runner starts its own."""
+    from deidsql.runtime import jars, session
+    from tests.projects import QUICK_JVM
+
+    everything = os.environ.get("CI") or all(jars.cached(jar).exists() for jar in jars.S3)
+    paths = jars.fetch([*jars.DELTA, *jars.KAFKA, *jars.POSTGRESQL, *(jars.S3 if everything else ())], print)
+    with tempfile.TemporaryDirectory() as catalog:
+        conf = {**QUICK_JVM, "spark.sql.warehouse.dir": catalog}
+        with session.pinned(session.start("local[2]", conf, paths)) as started:
+            yield started
+            started.stop()
+
+
+@pytest.fixture(autouse=True)
+def no_key_from_outside(monkeypatch):
+    monkeypatch.delenv("DEIDSQL_KEY", raising=False)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs every server, so there a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+    return report
