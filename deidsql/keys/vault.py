@@ -6,7 +6,7 @@ from typing import Any
 
 from deidsql.errors import StartError, did_you_mean
 
-VAULT_SECONDS = 15.0
+VAULT_SECONDS = 15
 
 
 def read_vault(where: str, origin: str) -> bytes:
@@ -55,7 +55,7 @@ def _explain(error: Exception) -> tuple[str, str]:
         case exceptions.InvalidPath():
             return "Vault has no such secret", "check VAULT_NAMESPACE, and that the mount is KV version 2; omit `data/`"
         case requests.Timeout():
-            return f"Vault did not answer within {VAULT_SECONDS:g} seconds", "check VAULT_ADDR and the network"
+            return f"Vault did not answer within {VAULT_SECONDS} seconds", "check VAULT_ADDR and the network"
         case requests.exceptions.SSLError():
             return "no trusted TLS connection to Vault", "check VAULT_ADDR, and name your authority in VAULT_CACERT"
         case requests.ConnectionError():

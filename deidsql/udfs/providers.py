@@ -61,6 +61,9 @@ def _generator(locale: str | None) -> tuple[Any, Any]:
     if locale not in AVAILABLE_LOCALES:
         raise ValueError(f"Faker has no locale `{locale}`; {did_you_mean(locale, AVAILABLE_LOCALES)}")
     generator = Factory.create(locale)
+    if locale == "it_IT":  # Faker lists these from a set, whose order changes with the process
+        addresses: Any = generator.provider("faker.providers.address")
+        addresses.cities = sorted(addresses.cities)
     source: random.Random = generator.seed_instance(0).random
     return generator, find_swaps(source)
 
