@@ -1,0 +1,1 @@
+"""Bytes in, typed rows and bad rows out. Knows nothing of Spark."""

@@ -1,0 +1,148 @@
+"""Turn Arrow columns of text, or of any other type, into the declared types, and mark the rows that do not fit."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from deidsql.reading.fields import Field, Unfit
+from deidsql.reading.json_values import decode, picker, text_type
+from deidsql.reading.options import Layout
+from deidsql.reading.scalars import Faults, ScalarReader
+
+BAD = "_deidsql_bad"
+BAD_TYPE = pa.struct(
+    [
+        ("file", pa.string()),
+        ("position", pa.int64()),
+        ("column", pa.string()),
+        ("reason", pa.string()),
+        ("record", pa.string()),
+    ]
+)
+BATCH_ROWS = 20_000
+
+# Rows that could not be split into columns, by index: why, and the raw text.
+Broken = Mapping[int, tuple[Unfit, str]]
+
+
+def schema_of(layout: Layout) -> pa.Schema:
+    return pa.schema([*((field.name, field.type) for field in layout.fields), (BAD, BAD_TYPE)])
+
+
+class Converter:
+    """Converts the batches of one file. `expect_commas` is for a file from where 1.234 may well be thousands."""
+
+    def __init__(self, layout: Layout, expect_commas: bool = False) -> None:
+        self._layout, self._expect_commas = layout, expect_commas
+        self._readers: dict[Field, ScalarReader] = {}
+
+    def batch(
+        self, columns: Sequence[pa.Array], files: str | pa.Array, positions: Sequence[int | None], broken: Broken
+    ) -> pa.RecordBatch:
+        """The declared columns, then BAD. `columns` has one array for each top-level field."""
+        fields = self._layout.fields
+        typed, faults = self._convert_all(columns, fields)
+        faults |= {row: fault for row, (fault, _) in broken.items()}
+        bad: list[tuple[Any, ...] | None] = [None] * len(positions)
+        for row, fault in faults.items():
+            record = broken[row][1] if row in broken else _record(fields, columns, row)
+            file = files if isinstance(files, str) else files[row].as_py()
+            bad[row] = (file, positions[row], fault.column, fault.reason, record)
+        marks = pa.array(bad, BAD_TYPE) if faults else pa.nulls(len(bad), BAD_TYPE)
+        return pa.RecordBatch.from_arrays([*typed, marks], schema=schema_of(self._layout))
+
+    def _convert_all(self, columns: Sequence[pa.Array], fields: Sequence[Field]) -> tuple[list[pa.Array], Faults]:
+        typed, faults = [], Faults()
+        for column, field in zip(columns, fields, strict=True):
+            values, more = self._convert(column, field)
+            typed.append(values)
+            faults = more | faults
+        return typed, faults
+
+    def _convert(self, column: pa.Array, field: Field) -> tuple[pa.Array, Faults]:
+        if column.null_count == len(column):
+            return pa.nulls(len(column), field.type), {}
+        if pa.types.is_large_string(column.type):
+            column = column.cast(pa.string())
+        if not field.children:
+            return self._convert_scalar(column, field)
+        faults = Faults()
+        if pa.types.is_string(column.type):
+            column, faults = _parse_cells(column, field)
+        if field.is_struct:
+            children, more = self._convert_all(column.flatten(), field.children)
+            return pa.StructArray.from_arrays(children, fields=list(field.type), mask=column.is_null()), more | faults
+        values, more = self._convert_collection(column, field)
+        return values, more | faults
+
+    def _convert_collection(self, column: pa.Array, field: Field) -> tuple[pa.Array, Faults]:
+        if not field.is_list:
+            column = column.cast(pa.list_(column.type.field(0)))
+        elements = column.flatten()
+        parts, inner = self._convert_all([elements] if field.is_list else elements.flatten(), field.children)
+        sizes = pc.list_value_length(column).fill_null(0)
+        offsets = pa.concat_arrays([pa.array([0], pa.int32()), pc.cumulative_sum(sizes).cast(pa.int32())])
+        if not field.is_list and parts[0].null_count:
+            return self._without_unfit_keys(column, field, parts[0], inner)
+        rows = pc.list_parent_indices(column).to_pylist() if inner else []
+        faults = {rows[index]: fault for index, fault in inner.items()}
+        kind = pa.ListArray if field.is_list else pa.MapArray
+        return kind.from_arrays(offsets, *parts, type=field.type, mask=column.is_null()), faults
+
+    def _without_unfit_keys(
+        self, column: pa.Array, field: Field, keys: pa.Array, inner: Faults
+    ) -> tuple[pa.Array, Faults]:
+        """A map cannot hold a NULL key, so the rows that would are emptied first."""
+        rows, blank = pc.list_parent_indices(column).to_pylist(), Unfit("has an empty key; correct it", field.label)
+        faults = {rows[index]: inner.get(index, blank) for index in pc.indices_nonzero(keys.is_null()).to_pylist()}
+        kept = column.take(pa.array([None if row in faults else row for row in range(len(column))], pa.int32()))
+        values, more = self._convert_collection(kept, field)
+        return values, more | faults
+
+    def _convert_scalar(self, column: pa.Array, field: Field) -> tuple[pa.Array, Faults]:
+        if column.type == field.type and not pa.types.is_string(field.type):
+            return column, {}
+        if field not in self._readers:
+            self._readers[field] = ScalarReader(field, self._layout.options, self._expect_commas)
+        texts, faults = _as_text(column, field)
+        values, more = self._readers[field].read(texts)
+        return values, more | faults
+
+
+def _as_text(column: pa.Array, field: Field) -> tuple[pa.Array, Faults]:
+    """Any scalar as the text that loses nothing of it, so that one set of rules converts them all."""
+    if pa.types.is_timestamp(column.type) and column.type.tz:
+        return pc.binary_join_element_wise(column.cast(pa.timestamp("us")).cast(pa.string()), "Z", ""), {}
+    try:
+        texts = column.cast(pa.string())
+    except pa.ArrowInvalid:
+        cells = column.to_pylist()
+        unfit = Unfit("is not UTF-8 text; declare it as binary", field.label)
+        faults = {
+            row: unfit for row, cell in enumerate(cells) if cell and cell.decode(errors="ignore").encode() != cell
+        }
+        return pa.array([None if row in faults else cell for row, cell in enumerate(cells)], pa.string()), faults
+    if field.is_number and (pa.types.is_floating(column.type) or pa.types.is_decimal(column.type)):
+        # An exponent tells the number reader that the point is a decimal point.
+        texts = pc.replace_substring_regex(texts, r"^(-?\d+\.\d+)$", r"\1e0")
+    return texts, {}
+
+
+def _parse_cells(column: pa.Array, field: Field) -> tuple[pa.Array, Faults]:
+    """Text that is declared as an array, struct or map holds JSON."""
+    pick, values, faults = picker(field), [], {}
+    for row, text in enumerate(column.to_pylist()):
+        try:
+            values.append(pick(decode(text)) if text and text.strip() else None)
+        except Unfit as error:
+            values.append(None)
+            faults[row] = Unfit(error.reason, error.column or field.label)
+    return pa.array(values, text_type(field)), faults
+
+
+def _record(fields: Sequence[Field], columns: Sequence[pa.Array], row: int) -> str:
+    cells = {field.name: column[row].as_py() for field, column in zip(fields, columns, strict=True)}
+    return json.dumps(cells, ensure_ascii=False, default=str)

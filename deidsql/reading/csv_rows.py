@@ -1,0 +1,192 @@
+"""Split a CSV file into rows, so that no value slips into another column and no row is swallowed."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from operator import itemgetter
+from typing import TextIO
+
+import pyarrow as pa
+
+from deidsql.errors import DeidsqlError
+from deidsql.reading.convert import Converter
+from deidsql.reading.csv_header import Header, find_header
+from deidsql.reading.fields import Unfit
+from deidsql.reading.lines import LONGEST_RECORD, next_lines
+from deidsql.reading.names import fold
+from deidsql.reading.options import Layout
+from deidsql.reading.scalars import nullify
+
+_UNCLOSED = "has a quote that is not closed, or text after a closing quote; double each quote inside a quoted cell"
+_SWALLOWS = (
+    "opens a quote that takes in what look like later rows; close it, "
+    "or set `options: {multi_line: true}` if they are lines of one cell"
+)
+_LEFT_OVER = "looks like the rest of a cell whose quotes are broken above; mend those"
+_BLANK = " \t\r\n\u00a0\ufeff\x1a"
+
+
+@dataclass
+class _Rows:
+    """Rows under one header. A broken one has empty cells here."""
+
+    header: Header
+    cells: list[list[str]] = field(default_factory=list)
+    positions: list[int] = field(default_factory=list)
+    broken: dict[int, tuple[Unfit, str]] = field(default_factory=dict)
+
+    def add(self, cells: list[str], position: int, reason: str | None, text: str) -> None:
+        if reason:
+            self.broken[len(self.cells)] = (Unfit(reason), text.rstrip("\r\n"))
+        self.cells.append([""] * self.header.width if reason else cells)
+        self.positions.append(position)
+
+
+def read_csv(text: TextIO, layout: Layout, file: str) -> Iterator[pa.RecordBatch]:
+    splitter = Splitter(text, layout, file)
+    if splitter.header is None:
+        return
+    converter = Converter(layout, expect_commas=splitter.header.dialect.sep == ";")
+    for rows in splitter.pieces(splitter.header):
+        if rows.cells:
+            cells = (pa.array(list(map(itemgetter(place), rows.cells)), pa.string()) for place in rows.header.places)
+            yield converter.batch([nullify(column, "") for column in cells], file, rows.positions, rows.broken)
+
+
+class Splitter:
+    """Holds a window of lines, so that reading can go back to the line after a broken quote."""
+
+    def __init__(self, text: TextIO, layout: Layout, file: str) -> None:
+        csv.field_size_limit(max(csv.field_size_limit(), 2 * LONGEST_RECORD))
+        self._text, self._file, self._options = text, file, layout.options
+        self.declared = [column.name for column in layout.fields]
+        self._before = layout.options.skip_rows or 0  # lines before the window
+        for _ in range(self._before):
+            text.readline(LONGEST_RECORD)
+        self._lines = next_lines(text, file)
+        self._doubtful_to = 0  # the last line that a broken quote reached
+        self._rereading_left = 8 * LONGEST_RECORD
+        self._header_word = re.compile(r"[\s_\-]*".join(map(re.escape, max(map(fold, self.declared), key=len))))
+        holds_text = any(line.strip(_BLANK) for line in self._lines) or self._extend()
+        self.header = find_header(self._lines, self.declared, layout.options, file) if holds_text else None
+
+    def pieces(self, header: Header) -> Iterator[_Rows]:
+        self._drop(header.end)
+        while self._lines or self._extend():
+            rows = self._plain_rows(header) or self._careful_rows(header)
+            if rows.cells:
+                yield rows
+            header = self.header or header
+
+    def _extend(self) -> bool:
+        more = next_lines(self._text, self._file)
+        self._lines += more
+        return bool(more)
+
+    def _drop(self, count: int) -> None:
+        del self._lines[:count]
+        self._before += count
+
+    def _plain_rows(self, header: Header) -> _Rows | None:
+        """The whole window at once, if each line is one ordinary row."""
+        lines, named = self._lines, len(header.names)
+        if self._doubtful_to > self._before or self._header_word.search("".join(lines).casefold()):
+            return None
+        try:
+            cells = list(header.dialect.split(lines))
+        except csv.Error:
+            return None
+        if len(cells) != len(lines) or set(map(len, cells)) != {header.width}:
+            return None
+        if not all("".join(row).strip(_BLANK) for row in cells):
+            return None
+        if header.width > named and any(any(row[named:]) for row in cells):
+            return None
+        first = self._before + 1
+        self._drop(len(cells))
+        return _Rows(header, cells, list(range(first, first + len(cells))))
+
+    def _careful_rows(self, header: Header) -> _Rows:
+        """The window row by row, up to a header that differs."""
+        rows, start, stop = _Rows(header), 0, len(self._lines)
+        for cells, end, reason in self._records(header, stop):
+            text, position, start = "".join(self._lines[start:end]), self._before + start + 1, end
+            if not reason and not "".join(cells).strip(_BLANK):
+                continue
+            may_be_header = not reason and self._options.header and self._header_word.search(text.casefold())
+            if may_be_header and (repeated := header.again(cells, self.declared, self._file)):
+                self.header = repeated
+                if repeated != header:
+                    break
+                continue
+            if position <= self._doubtful_to and not reason and text.count(self._options.quote) % 2:
+                reason = _LEFT_OVER
+            rows.add(cells, position, reason or _wrong_width(cells, header), text)
+        self._drop(start)
+        return rows
+
+    def _records(self, header: Header, stop: int) -> Iterator[tuple[list[str], int, str | None]]:
+        """Each record's cells, the index of the line after it, and why it is broken. A broken one is one line."""
+        start = 0
+        while start < stop:
+            first, reader = start, header.dialect.split(self._feed(start))
+            try:
+                for cells in reader:
+                    end = first + reader.line_num
+                    if end - start > 1 and self._swallows(header, self._lines[start:end]):
+                        reason = _SWALLOWS
+                        break
+                    yield cells, end, None
+                    if (start := end) >= stop:
+                        return
+            except csv.Error:
+                reason = _UNCLOSED
+            self._go_back(start, first + reader.line_num)
+            start += 1
+            yield [], start, reason
+
+    def _feed(self, index: int) -> Iterator[str]:
+        """Lines from the window, and from beyond it for a cell that goes on, up to the limit of a record."""
+        beyond = 0
+        while index < len(self._lines) or (beyond < LONGEST_RECORD and self._extend()):
+            lines = self._lines
+            for line in map(lines.__getitem__, range(index, len(lines))):
+                beyond += len(line)
+                index += 1
+                yield line
+
+    def _go_back(self, start: int, reached: int) -> None:
+        self._doubtful_to = max(self._doubtful_to, self._before + reached)
+        self._rereading_left -= sum(map(len, self._lines[start + 2 : reached])) + 8 * (reached - start - 1)
+        if self._rereading_left < 0:
+            raise DeidsqlError(
+                f"{self._file} has too many broken quotes to tell rows apart, as on line {self._before + start + 1}",
+                "export it again with standard quoting, or set `options: {quote: ''}` if quotes are plain text",
+            )
+
+    def _swallows(self, header: Header, lines: Sequence[str]) -> bool:
+        """Whether a record of several lines is rather rows, between an unclosed quote and a later stray one."""
+        if self._options.multi_line is not None:
+            return not self._options.multi_line
+        dialect, later = header.dialect, [line for line in lines[1:] if line.strip()]
+        if header.width == 1 or dialect.cells_in(lines[0]) < header.width:
+            return False
+        look = _look(lines[0], dialect.sep)
+        alike = sum(dialect.cells_in(line) == header.width and _look(line, dialect.sep) == look for line in later)
+        return 2 * alike >= len(later)
+
+
+def _look(line: str, sep: str) -> tuple[bool, bool]:
+    """Rows of one file tend to begin alike, and the lines of a cell do not."""
+    first = line.partition(sep)[0]
+    return any(map(str.isdigit, first)), any(map(str.isalpha, first))
+
+
+def _wrong_width(cells: Sequence[str], header: Header) -> str | None:
+    named = len(header.names)
+    if len(cells) == header.width:
+        beyond = "".join(cells[named:]).strip()
+        return "has a value past the last named column; quote a cell that holds the separator" if beyond else None
+    fix = "add the missing cells" if len(cells) < header.width else "quote a cell that holds the separator"
+    return f"has {len(cells)} cell{'s' * (len(cells) != 1)} where the header has {header.width}; {fix}"

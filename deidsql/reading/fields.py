@@ -1,0 +1,104 @@
+"""A source's declared columns as a tree of Arrow types."""
+
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from deidsql.errors import StartError
+from deidsql.project.nesting import Shape, gather
+from deidsql.project.records import EACH, SourceColumn, SourceTable
+
+TIMESTAMP = pa.timestamp("us", "UTC")
+_SCALARS = {
+    "TEXT": pa.string(),
+    "VARCHAR": pa.string(),
+    "CHAR": pa.string(),
+    "BINARY": pa.binary(),
+    "BOOLEAN": pa.bool_(),
+    "TINYINT": pa.int8(),
+    "SMALLINT": pa.int16(),
+    "INT": pa.int32(),
+    "BIGINT": pa.int64(),
+    "FLOAT": pa.float32(),
+    "DOUBLE": pa.float64(),
+    "DATE": pa.date32(),
+    "TIMESTAMP": TIMESTAMP,
+    "TIMESTAMPTZ": TIMESTAMP,
+    "TIMESTAMPLTZ": TIMESTAMP,
+    "TIMESTAMPNTZ": pa.timestamp("us"),
+}
+
+
+class Unfit(Exception):
+    """A value does not fit its type. The message is a bad row's reason, so it never holds the value."""
+
+    def __init__(self, reason: str, column: str | None = None) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.column = column
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    label: str  # the whole path, as the user declared it
+    type: pa.DataType
+    format: str | None = None
+    children: tuple["Field", ...] = ()  # a struct's fields, an array's element, or a map's key and value
+
+    @property
+    def is_struct(self) -> bool:
+        return bool(pa.types.is_struct(self.type))
+
+    @property
+    def is_list(self) -> bool:
+        return bool(pa.types.is_list(self.type))
+
+    @property
+    def is_number(self) -> bool:
+        return bool(pa.types.is_integer(self.type) or pa.types.is_floating(self.type) or pa.types.is_decimal(self.type))
+
+
+def fields_of(table: SourceTable) -> tuple[Field, ...]:
+    return tuple(_from_shape(name, name, shape) for name, shape in gather(table.columns).items())
+
+
+def _from_shape(name: str, label: str, shape: Shape) -> Field:
+    if isinstance(shape, SourceColumn):
+        return _from_ddl(name, label, shape.data_type, shape)
+    if EACH in shape:
+        return _list(name, label, _from_shape(EACH, label + EACH, shape[EACH]))
+    return _struct(name, label, tuple(_from_shape(key, f"{label}.{key}", inner) for key, inner in shape.items()))
+
+
+def _from_ddl(name: str, label: str, ddl: str, column: SourceColumn) -> Field:
+    from sqlglot import exp  # executors get finished fields, and need not pay for this import
+
+    node = exp.DataType.build(ddl, dialect="spark")
+    kind, parts = node.this.name, node.expressions
+
+    def part(key: str, path: str, inner: exp.DataType) -> Field:
+        return _from_ddl(key, path, inner.sql("spark"), column)
+
+    if kind == "ARRAY":
+        return _list(name, label, part(EACH, label + EACH, parts[0]))
+    if kind == "STRUCT":
+        return _struct(name, label, tuple(part(one.name, f"{label}.{one.name}", one.args["kind"]) for one in parts))
+    if kind == "MAP":
+        key, value = part("key", label, parts[0]), part("value", label + EACH, parts[1])
+        return Field(name, label, pa.map_(key.type, value.type), children=(key, value))
+    if kind == "DECIMAL":
+        sizes = [int(size.name) for size in parts] or [10]
+        return Field(name, label, pa.decimal128(*sizes), column.format)
+    if kind not in _SCALARS:
+        raise StartError(f"`{label}` cannot be read as {ddl}", "declare it as string", place=column.place)
+    return Field(name, label, _SCALARS[kind], column.format)
+
+
+def _list(name: str, label: str, element: Field) -> Field:
+    return Field(name, label, pa.list_(element.type), children=(element,))
+
+
+def _struct(name: str, label: str, children: tuple[Field, ...]) -> Field:
+    type_ = pa.struct([(child.name, child.type) for child in children])
+    return Field(name, label, type_, children=children)

@@ -1,0 +1,1 @@
+"""Read a declared source through Spark."""

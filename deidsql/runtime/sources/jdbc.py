@@ -1,0 +1,43 @@
+"""A database table or query, read in parts if it names a `partitionColumn`."""
+
+from pyspark.sql import DataFrame, SparkSession
+
+from deidsql.project.records import SourceTable
+from deidsql.reading.connections import jdbc_options, with_secrets
+from deidsql.reading.names import locate
+
+_DEFAULTS = {
+    "fetchsize": "10000",  # without it, some drivers hold the whole table in memory
+    "preferTimestampNTZ": "true",  # else a time with no zone is taken in the zone of Spark's machine
+}
+_DEFAULT_PARTITIONS = "8"
+
+
+def load_jdbc(spark: SparkSession, table: SourceTable) -> DataFrame:
+    options = _DEFAULTS | with_secrets(table, jdbc_options(table))
+    if "query" in options:  # Spark partitions only a `dbtable`
+        options["dbtable"] = f"({options.pop('query').strip().rstrip(';')}\n) deidsql_query"
+    split = {key: options.pop(key) for key in ("partitionColumn", "lowerBound", "upperBound") if key in options}
+    if 0 < len(split) < 3:
+        bounds = _bounds(spark, options, split["partitionColumn"], table)
+        split = bounds | split if bounds else {}
+    return _load(spark, {"numPartitions": _DEFAULT_PARTITIONS, **options, **split})
+
+
+def _load(spark: SparkSession, options: dict[str, str]) -> DataFrame:
+    return spark.read.format("jdbc").options(**options).load()
+
+
+def _bounds(spark: SparkSession, options: dict[str, str], column: str, table: SourceTable) -> dict[str, str]:
+    """Asked of the database, which has an index for it. None for an empty table."""
+    names = _load(spark, options).columns
+    name = names[locate([column], names, table.id)[0]]
+    mark = "`" if options["url"].startswith(("jdbc:mysql", "jdbc:mariadb")) else '"'
+    quoted = mark + name.replace(mark, 2 * mark) + mark
+    query = f"(select min({quoted}) as low, max({quoted}) as high from {options['dbtable']}) deidsql_bounds"
+    low, high = _load(spark, {**options, "dbtable": query, "customSchema": ""}).collect()[0]
+    if low is None:
+        return {}
+    # The bounds only cut the parts: the first and the last are open, so rounding loses no row.
+    whole = not isinstance(low, str) and not hasattr(low, "isoformat")
+    return {"lowerBound": str(int(low) if whole else low), "upperBound": str(int(high) if whole else high)}

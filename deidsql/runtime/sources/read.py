@@ -1,0 +1,80 @@
+"""Read any source as its declared columns, followed by BAD.
+
+BAD is NULL for a good row, else struct<file, position, column, reason, record>. `position` is a line, the number
+of an array's element or of a Parquet row, a Kafka offset, or NULL for a table. `reason` holds no value, and reads on
+from the column's name, or from "the row" where `column` is NULL: "is not a number; correct it". `record` is raw.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.readwriter import DataFrameReader
+from pyspark.sql.streaming.readwriter import DataStreamReader
+
+from deidsql.errors import DeidsqlError
+from deidsql.project.records import SourceTable
+from deidsql.reading.convert import BAD
+from deidsql.reading.options import layout_of, spark_options
+from deidsql.runtime.sources.jdbc import load_jdbc
+from deidsql.runtime.sources.kafka import load_kafka, parse_messages
+from deidsql.runtime.sources.landing import LandedFile, arriving_files, binary_files, landed, path_of
+from deidsql.runtime.sources.parquet import read_parquet
+from deidsql.runtime.sources.result import SourceRead, blamed_on
+from deidsql.runtime.sources.text_files import read_text_files
+from deidsql.runtime.sources.typed import read_typed
+
+__all__ = ["BAD", "LandedFile", "SourceRead", "list_files", "parse_batch", "read_source", "stream_source"]
+
+_FILE_READERS = {"csv": read_text_files, "json": read_text_files, "parquet": read_parquet}
+
+
+def read_source(spark: SparkSession, table: SourceTable, files: Sequence[str] | None = None) -> SourceRead:
+    """`files` narrows a CSV, JSON or Parquet source to some paths of `list_files`; it may be empty.
+
+    Headers and keys are checked here, so `new_columns` is a tuple that is ready on return.
+    """
+    layout = layout_of(table)
+    with blamed_on(table):
+        if table.format in _FILE_READERS:
+            return _FILE_READERS[table.format](spark, table, layout, files)
+        if table.format == "kafka":
+            return SourceRead(parse_messages(load_kafka(spark, table, streaming=False), layout))
+        if table.format == "jdbc":
+            return replace(read_typed(load_jdbc(spark, table), layout, table.id), costly=True)
+        return read_typed(_load_table(spark.read, table), layout, table.id)
+
+
+def list_files(spark: SparkSession, table: SourceTable) -> list[LandedFile]:
+    """The files of a CSV, JSON or Parquet source, oldest first; none for an empty folder."""
+    if table.format not in _FILE_READERS:
+        raise DeidsqlError(f"{table.id} is a {table.format} source, not a folder of files", place=table.place)
+    with blamed_on(table):
+        return landed(binary_files(spark, table), table)
+
+
+def stream_source(spark: SparkSession, table: SourceTable) -> DataFrame:
+    """A stream for `parse_batch`. Of a folder it holds the paths of new files, not their rows."""
+    with blamed_on(table):
+        if table.format in _FILE_READERS:
+            return arriving_files(spark, table)
+        if table.format == "kafka":
+            return load_kafka(spark, table, streaming=True)
+        if table.format == "jdbc":
+            raise DeidsqlError(f"{table.id} is a database table, which is no stream", "make the model incremental")
+        return _load_table(spark.readStream, table)
+
+
+def parse_batch(table: SourceTable, batch: DataFrame) -> DataFrame:
+    """A micro-batch of `stream_source` in the shape of `SourceRead.frame`. Call it inside foreachBatch."""
+    with blamed_on(table):
+        if table.format in _FILE_READERS:
+            return read_source(batch.sparkSession, table, [file.path for file in landed(batch, table)]).frame
+        if table.format == "kafka":
+            return parse_messages(batch, layout_of(table))
+        return read_typed(batch, layout_of(table), table.id).frame
+
+
+def _load_table(reader: DataFrameReader | DataStreamReader, table: SourceTable) -> DataFrame:
+    reader = reader.options(**spark_options(table))
+    return reader.table(table.table) if table.table else reader.format("delta").load(path_of(table))

@@ -1,0 +1,181 @@
+"""Real servers on loopback, for the length of a `with` block. `.ci/install-servers` installs them."""
+
+import base64
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+INSTALLED = Path.home() / ".cache" / "deidsql-tests"
+HOST = "127.0.0.1"
+_STARTS_WITHIN = 90  # seconds
+
+
+def free_ports(count):
+    with ExitStack() as stack:
+        return [stack.enter_context(socket.create_server((HOST, 0))).getsockname()[1] for _ in range(count)]
+
+
+def listens(port):
+    with socket.socket() as probe:
+        return probe.connect_ex((HOST, port)) == 0
+
+
+@contextmanager
+def running(command, is_ready, **popen):
+    """Runs `command` until the block ends, and enters it once `is_ready()`."""
+    with tempfile.TemporaryFile() as log, subprocess.Popen(command, stdout=log, stderr=log, **popen) as process:
+        try:
+            deadline = time.monotonic() + _STARTS_WITHIN
+            while not is_ready():
+                if process.poll() is not None or time.monotonic() > deadline:
+                    log.seek(0)
+                    pytest.fail(f"{command[0]} did not start:\n{log.read().decode(errors='replace')[-3000:]}")
+                time.sleep(0.1)
+            yield process
+        finally:
+            process.kill()
+
+
+@dataclass(frozen=True)
+class Postgres:
+    programs: Path
+    port: int
+    user: str = "reader"
+    password: str = "canary-database-password"
+
+    @property
+    def url(self):
+        return f"jdbc:postgresql://{HOST}:{self.port}/postgres"
+
+    def execute(self, sql):
+        command = [self.programs / "psql", "-qX", "-v", "ON_ERROR_STOP=1", "-h", HOST, "-p", str(self.port)]
+        environment = {**os.environ, "PGPASSWORD": self.password}
+        subprocess.run([*command, "postgres", self.user], input=sql.encode(), env=environment, check=True)
+
+
+@contextmanager
+def postgres():
+    found = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
+    if not found:
+        pytest.skip("PostgreSQL is not installed")
+    server = Postgres(found[-1].parent, *free_ports(1))
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "password").write_text(server.password)
+        owner = {"cwd": folder}
+        if os.geteuid() == 0:  # PostgreSQL refuses to run as root
+            owner["user"] = "nobody"
+            for path in (folder, Path(folder, "password")):
+                shutil.chown(path, "nobody")
+        create = [found[-1], "-D", "data", "-U", server.user, "--pwfile=password", "-A", "scram-sha-256", "-N"]
+        subprocess.run([*create, "-E", "UTF8", "--no-locale"], check=True, capture_output=True, **owner)
+        address = ["-h", HOST, "-p", str(server.port)]
+        command = [server.programs / "postgres", "-D", "data", "-F", "-k", "", *address]
+        probe = [server.programs / "pg_isready", "-q", *address]
+        with running(command, lambda: subprocess.run(probe, check=False).returncode == 0, **owner) as process:
+            try:
+                yield server
+            finally:
+                process.send_signal(3)  # SIGQUIT ends its children too
+                process.wait()
+
+
+@dataclass(frozen=True)
+class Kafka:
+    bootstrap_servers: str
+
+    def produce(self, topic, values):
+        """Sends each value (text, bytes, or None for a tombstone) in order. A new topic has one partition."""
+        from kafka import KafkaProducer
+
+        producer = KafkaProducer(bootstrap_servers=self.bootstrap_servers, acks="all", retries=20)
+        try:
+            sent = [producer.send(topic, one.encode() if isinstance(one, str) else one, key=b"k") for one in values]
+            for message in sent:
+                message.get(_STARTS_WITHIN)
+        finally:
+            producer.close()
+
+
+@contextmanager
+def kafka():
+    if not (INSTALLED / "kafka").is_dir():
+        pytest.skip("Kafka is not installed")
+    port, controller = free_ports(2)
+    with tempfile.TemporaryDirectory() as folder:
+        settings = {
+            "process.roles": "broker,controller",
+            "node.id": 1,
+            "controller.quorum.voters": f"1@{HOST}:{controller}",
+            "controller.listener.names": "CONTROLLER",
+            "listeners": f"PLAINTEXT://{HOST}:{port},CONTROLLER://{HOST}:{controller}",
+            "advertised.listeners": f"PLAINTEXT://{HOST}:{port}",
+            "log.dirs": f"{folder}/data",
+            "log.cleaner.dedupe.buffer.size": 2_097_152,
+            "offsets.topic.num.partitions": 1,
+            "offsets.topic.replication.factor": 1,
+        }
+        file = Path(folder, "server.properties")
+        file.write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
+        java = ["java", "-Xmx384m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-cp", f"{INSTALLED}/kafka/*"]
+        cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
+        create = [*java, "kafka.tools.StorageTool", "format", f"--cluster-id={cluster}", "-c", file]
+        subprocess.run(create, check=True, capture_output=True)
+        with running([*java, "kafka.Kafka", file], lambda: listens(port)):
+            yield Kafka(f"{HOST}:{port}")
+
+
+@dataclass(frozen=True)
+class S3:
+    endpoint: str
+    bucket: str
+
+    @property
+    def spark_conf(self):
+        """For this bucket alone. With fixed credentials and that one provider, S3A asks no metadata service."""
+        settings = {
+            "endpoint": self.endpoint,
+            "endpoint.region": "us-east-1",
+            "path.style.access": "true",
+            "connection.ssl.enabled": "false",
+            "aws.credentials.provider": "org.apache.hadoop.fs.s3a.SimpleAWSCredentialsProvider",
+            "access.key": "test",
+            "secret.key": "test",
+        }
+        return {f"spark.hadoop.fs.s3a.bucket.{self.bucket}.{name}": value for name, value in settings.items()}
+
+    @property
+    def client(self):
+        import boto3
+        from botocore.config import Config
+
+        login = {"aws_access_key_id": "test", "aws_secret_access_key": "test", "region_name": "us-east-1"}
+        return boto3.client("s3", endpoint_url=self.endpoint, config=Config(proxies={}), **login)
+
+    def configure(self, spark):
+        """Lets a running local session reach the bucket."""
+        for name, value in self.spark_conf.items():
+            spark.sparkContext._jsc.hadoopConfiguration().set(name.removeprefix("spark.hadoop."), value)
+
+
+@contextmanager
+def s3():
+    """moto's S3 with one empty bucket, whose name is new each time, since Hadoop keeps a connection by name."""
+    from deidsql.runtime import jars
+
+    if not os.environ.get("CI") and not all(jars.cached(jar).exists() for jar in jars.S3):
+        pytest.skip("S3's jars are not fetched")
+    [port] = free_ports(1)
+    with running([sys.executable, "-m", "moto.server", "-H", HOST, "-p", str(port)], lambda: listens(port)):
+        server = S3(f"http://{HOST}:{port}", f"bucket-{uuid.uuid4().hex[:8]}")
+        server.client.create_bucket(Bucket=server.bucket)
+        yield server
