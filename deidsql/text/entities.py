@@ -20,6 +20,7 @@ CLASS_OF = {
     "US_DRIVER_LICENSE": "national_id",
     "NATIONAL_ID": "national_id",
     "US_BANK_NUMBER": "account",
+    "ACCOUNT_NUMBER": "account",
     "MEDICAL_ID": "account",
     "VEHICLE_ID": "id",
     "DEVICE_ID": "id",

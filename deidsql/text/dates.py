@@ -1,0 +1,104 @@
+"""Calendar dates, and ages over 89. A year alone, a duration and a time of day identify no one."""
+
+import re
+from collections.abc import Iterator
+
+from deidsql.text.entities import Find
+from deidsql.text.examples import MONTHS, WEEKDAYS
+from deidsql.text.labels import is_quantity
+from deidsql.text.spans import as_finds, before
+
+MONTH = "|".join([*MONTHS, "sept", *(name[:3] for name in MONTHS)])
+WEEKDAY = "|".join([*WEEKDAYS, "tues", "thurs", *(name[:3] for name in WEEKDAYS)])
+# For whole dates only: alone, several of these are English words.
+_FOREIGN_MONTH = (
+    "enero|febrero|marzo|abril|mayo|junio|julio|agosto|septiembre|octubre|noviembre|diciembre|janvier|février|mars"
+    "|avril|mai|juin|juillet|août|septembre|octobre|novembre|décembre|januar|februar|märz|juni|juli|oktober|dezember"
+    "|gennaio|febbraio|aprile|maggio|giugno|luglio|settembre|ottobre|dicembre|janeiro|fevereiro|março|maio|junho|julho"
+    "|setembro|outubro|novembro|dezembro|januari|februari|maart|mei|augustus"
+)
+_DAY = r"(?:3[01]|[12]\d|0?[1-9])"
+_ORDINAL = (
+    r"(?:(?:twenty|thirty)[ -])?(?:first|second|third|fourth|fifth|sixth|seventh|eighth|ninth)"
+    r"|tenth|eleventh|twelfth|(?:thir|four|fif|six|seven|eigh|nine)teenth|twentieth|thirtieth"
+)
+_NTH = rf"(?:{_DAY}(?: ?(?:st|nd|rd|th)\b)?(?!\d)|(?:{_ORDINAL})\b)"
+_DAYS = rf"{_NTH}(?:(?: ?- ?| (?:and|to|&) ){_NTH}(?![:/]\d| ?[ap]m))?"
+_YEAR = r"(?:1[89]|20)\d\d(?!\d)"
+_M = r"(?:1[0-2]|0?[1-9])"
+_LEAD = rf"(?<![^\W_])(?:(?:{WEEKDAY})\b\.?,? (?:the )?)?"
+_ISO_TIME = r"(?:T\d\d(?::?\d\d){1,2}(?:[.,]\d{1,9})?(?:Z|[+-]\d\d(?::?\d\d)?)?)"
+_NAMED = re.compile(
+    rf"{_LEAD}(?:{_DAY}([-/.]?)(?:{MONTH})\1(?:{_YEAR}|\d\d\b)"
+    rf"|{_YEAR}[-/ ](?:{MONTH})[-/ ]{_DAY}\b|(?:{MONTH})[-/]{_DAY}[-/](?:{_YEAR}|\d\d\b)"
+    rf"|{_DAYS}(?:\.?\s{{0,2}}|-| (?:day )?of )(?:{MONTH})\b(?:\.?,?\s{{1,2}}(?:{_YEAR}|'?\d\d\b(?![:.]\d| [a-z]{{3}}+[a-z]*s\b)))?"
+    rf"|(?:{MONTH})(?:\.?\s{{0,2}}|-| the ){_DAYS}(?![^\W_]|:\d)(?:(?: ?,\s{{0,2}}|\s{{1,2}}| of )(?:{_YEAR}|'\d\d\b)"
+    rf"|(?= \d\d:\d\d))?"
+    rf"|(?:{MONTH})(?:\.?,? | of |[-/])(?:{_YEAR}|'\d\d\b)"
+    rf"|{_DAY}\.? (?:de )?(?:{_FOREIGN_MONTH}) (?:de )?{_YEAR})",
+    re.I,
+)
+_HAS_MONTH = re.compile(rf"(?<![a-z])(?:{MONTH}|{_FOREIGN_MONTH})(?![a-z])")
+_NUMERIC = re.compile(
+    rf"{_LEAD}(?<!\d[./])(?:{_YEAR}(?P<a>[-/.]){_DAY}(?P=a){_DAY}(?!\d){_ISO_TIME}?"
+    rf"|{_DAY}(?P<b> ?[-/.] ?| ){_DAY}(?P=b){_YEAR}"
+    rf"|\d\d?(?P<c>[-/]){_DAY}(?P=c)\d\d(?![\d-])|\d\d\.[01]\d\.\d\d(?!\d)"
+    rf"|{_YEAR}年{_M}月(?:{_DAY}日)?|(?:19|20)\d\d(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])(?:{_ISO_TIME}|\b(?!-))"
+    rf"|(?<!-){_M}/{_YEAR}|(?<!-){_YEAR}-(?:0[1-9]|1[0-2])\b(?!-))(?![./]\d)",
+    re.I,
+)
+_HAS_NUMERIC = re.compile(r"\d ?[-/.年] ?\d|\d{8}|\d \d\d? \d{4}")
+# Without a year, 3/4 is as likely a dose or a score.
+_SHORT = re.compile(
+    rf"(?:\b(?:on|since|until|till|dated?|dob|due|born|admitted|discharged|seen|from|by|{WEEKDAY})\W{{1,3}})"
+    rf"(?!24/7|1/[234]\b)({_DAY}/{_DAY})(?![\w/])|\b(?:exp|expiry|expires|expiration)(?: date)?\W{{1,3}}({_M}/\d\d)(?![\w/])",
+    re.I,
+)
+_VERSION = re.compile(r"(?:version|\bv|build|release|firmware)\W{0,2}$", re.I)
+_VERB = re.compile(r"(?:\d\d?|[a-z]+) (?:may|march|mar|dec)|(?:may|march|mar|dec|May) [a-z]+")
+
+_OLD = r"(?:9\d|1[01]\d|12[0-2])(?:\.\d)?|ninety(?:[ -](?:one|two|three|four|five|six|seven|eight|nine))?|(?:one|a) hundred(?: and \w+)?"
+_AGE = re.compile(
+    rf"(?<![\w.$])({_OLD})(?=[ -]?(?:(?:years?|yrs?|y)\.?[ -]?(?:old|of age)|y/?o[mf]?\b|y\.o\b|(?:th|st|nd|rd) birthday"
+    rf"|(?:years?|yrs?|y)? ?(?:male|female|man|woman)\b))"
+    rf"|(?:\baged?|_age|\bturn(?:ed|s|ing)|\b(?:s?he|who|patient|pt|mother|father|mom|mum|dad|grand\w+|husband|wife|aunt|uncle)"
+    rf"(?:'s|,| is| was)|\bi(?:'?m| am))(?: (?:of|is|was|now|nearly|almost|just))?[\"':=*| ]{{1,5}}({_OLD})(?![^\W_]|[%/]|[.,]\d)",
+    re.I,
+)
+_AGE_IN_BRIEF = re.compile(
+    r"(?:^|[(\n]|\b(?:[Aa]|[Pp]t|[Pp]atient) )(9\d|10\d) ?[MF]\b(?! fever)|[a-z](?:, | \()(9\d|10\d)(?:, [a-z]|\))"
+)
+_HAS_OLD = re.compile(r"(?<!\d)(?:9\d|1[012]\d)(?!\d)|ninety|hundred")
+
+
+def find_dates(text: str) -> Iterator[Find]:
+    if _HAS_MONTH.search(text.lower()):
+        for match in _NAMED.finditer(text):
+            if not _is_no_date(match):
+                yield Find(*match.span(), "DATE_TIME")
+    if _HAS_NUMERIC.search(text):
+        for match in _NUMERIC.finditer(text):
+            if not _VERSION.search(before(text, match.start(), 12)):
+                yield Find(*match.span(), "DATE_TIME")
+        if "/" in text:
+            yield from (find for find in as_finds(_SHORT.finditer(text), "DATE_TIME") if not is_quantity(text, find))
+
+
+def _is_no_date(match: re.Match[str]) -> bool:
+    """As in "these 2 may fail" and "in March 20 people left"."""
+    text = match.string
+    if _VERB.fullmatch(match.group()):
+        return not re.search(r"\b(?:on|since|until|by|from|born|the|for) $", before(text, match.start(), 8), re.I)
+    return len(match.group()) < 13 and text[match.end() - 3] == " " and is_quantity(text, Find(*match.span(), ""))
+
+
+def find_ages(text: str) -> Iterator[Find]:
+    if _HAS_OLD.search(text.lower()):
+        for find in as_finds(_AGE.finditer(text), "AGE"):
+            if not is_quantity(text, find) or text[find.end : find.end + 3].lstrip(" -")[:1] in "yY":
+                yield find
+        yield from (
+            find
+            for find in as_finds(_AGE_IN_BRIEF.finditer(text), "AGE")
+            if text[find.end] in "MF " or re.search(r"\b[A-Z][a-z]+ [A-Z][a-z]+\W+$", before(text, find.start))
+        )

@@ -1,0 +1,143 @@
+"""Finding the identifiers in texts: first what has a shape, then numbers, then addresses, names and places."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from presidio_analyzer import EntityRecognizer
+from threadpoolctl import ThreadpoolController
+
+from deidsql.errors import DeidsqlError
+from deidsql.project.records import TextSettings
+from deidsql.text import pipeline
+from deidsql.text.addresses import find_addresses, postcodes_beside
+from deidsql.text.dates import find_ages, find_dates
+from deidsql.text.entities import CLASS_OF, Find
+from deidsql.text.known import Known, find_known
+from deidsql.text.lexicon import Lexicon
+from deidsql.text.logins import find_secrets, find_users
+from deidsql.text.mentions import find_mentions
+from deidsql.text.names import find_names
+from deidsql.text.network import find_emails, find_machines, find_urls
+from deidsql.text.numbers import find_numbers
+from deidsql.text.places import find_places
+from deidsql.text.plain import Plain, plain
+from deidsql.text.recognizers import RuleRecognizer, UserRecognizer, find_leaks
+from deidsql.text.spans import blank, join
+from deidsql.text.tagging import Piece, tag
+from deidsql.text.words import read_words, recase
+
+MAX_CHARACTERS = 20_000_000
+_PIECE, _OVERLAP = 4000, 300
+# Characters whose words and tokens are held in memory at once.
+_GROUP = 100_000
+
+
+class Detector:
+    def __init__(self, settings: TextSettings, phone_region: str) -> None:
+        self._phone_region = phone_region
+        self._recognizers: list[EntityRecognizer] = [
+            RuleRecognizer(find_emails, "EMAIL_ADDRESS"),
+            RuleRecognizer(find_urls, "URL"),
+            RuleRecognizer(find_machines, "IP_ADDRESS", "MAC_ADDRESS", "CRYPTO"),
+            RuleRecognizer(find_secrets, "SECRET"),
+            RuleRecognizer(find_dates, "DATE_TIME"),
+            RuleRecognizer(find_ages, "AGE"),
+            *(UserRecognizer(recognizer, settings.language) for recognizer in settings.recognizers),
+        ]
+        self._nlp = pipeline.load(settings.model, settings.language)
+        self._threads = ThreadpoolController()
+        with self._threads.limit(limits=1):  # Spark runs a worker on every core
+            self._lexicon = Lexicon(self._nlp)
+        # We know where spaCy's own English pipelines err. Any other is read everywhere and taken at its word.
+        is_stock = self._nlp.meta.get("name", "").startswith("core_web") and self._nlp.pipe_names == ["ner"]
+        self._trusting = not (is_stock and self._lexicon.informed)
+
+    def find(self, texts: Sequence[str], known: Sequence[Known] | None = None) -> list[list[Find]]:
+        """Each text's identifiers, in order and apart. `known` gives (class, value) pairs for each text."""
+        return [join(finds) for finds in self.find_overlapping(texts, known)]
+
+    def find_overlapping(self, texts: Sequence[str], known: Sequence[Known] | None = None) -> list[list[Find]]:
+        """As `find`, but not yet joined, so that leaving one type does not leave another within it."""
+        if any(len(text) > MAX_CHARACTERS for text in texts):
+            raise DeidsqlError(
+                f"a text is longer than {MAX_CHARACTERS:,} characters", "split it into several rows, or use `redact`"
+            )
+        plains = {text: plain(text) for text in dict.fromkeys(texts)}
+        found = dict(zip(plains, self._detect([view.text for view in plains.values()]), strict=True))
+        return [
+            self._in_source(text, plains[text], found[text], known[row] if known else ())
+            for row, text in enumerate(texts)
+        ]
+
+    def _in_source(self, text: str, view: Plain, finds: list[Find], known: Known) -> list[Find]:
+        if known and (own := list(find_known(view.text, known, self._phone_region))):
+            # The column knows the class better than the text does, and the class decides the pseudonym.
+            classes = {find[:2]: CLASS_OF[find.entity] for find in own}
+            finds = own + [find for find in finds if classes.get(find[:2]) in (None, CLASS_OF.get(find.entity))]
+        return [view.in_source(find) for find in finds]
+
+    def _detect(self, texts: list[str]) -> list[list[Find]]:
+        found = [self._by_pattern(text) for text in texts]
+        for group in self._groups(texts, found):
+            with self._threads.limit(limits=1):
+                tag(self._nlp, [piece for _, piece in group], everywhere=self._trusting)
+            for row, piece in group:
+                shift = piece.offset
+                found[row] += [Find(start + shift, end + shift, entity) for start, end, entity in self._by_word(piece)]
+        for text, finds in zip(texts, found, strict=True):
+            if finds:
+                finds += list(find_mentions(text, blank(text, finds), finds, self._lexicon))
+        return found
+
+    def _by_pattern(self, text: str) -> list[Find]:
+        finds = [
+            Find(result.start, result.end, result.entity_type)
+            for recognizer in self._recognizers
+            for result in recognizer.analyze(text, recognizer.supported_entities, None)  # type: ignore[arg-type]
+        ]
+        leaks = list(find_leaks(text))
+        finds += find_numbers(blank(text, finds))
+        finds += find_users(blank(text, finds), self._lexicon)
+        spans = {find[:2] for find in finds}
+        return finds + [leak for leak in leaks if leak[:2] not in spans]
+
+    def _groups(self, texts: list[str], found: list[list[Find]]) -> Iterator[list[tuple[int, Piece]]]:
+        group: list[tuple[int, Piece]] = []
+        size = 0
+        for row, text in enumerate(texts):
+            rest = blank(text, found[row])
+            for start, end in _cuts(text):
+                words = read_words(rest[start:end], self._lexicon)
+                group.append((row, Piece(start, recase(rest[start:end], words), recase(text[start:end], words), words)))
+                size += end - start
+                if size > _GROUP:
+                    yield group
+                    group, size = [], 0
+        yield group
+
+    def _by_word(self, piece: Piece) -> list[Find]:
+        text, words = piece.text, piece.words
+        finds = list(find_addresses(text, words, self._lexicon))
+        places = list(find_places(text, words))
+        finds += [code for place in places for code in postcodes_beside(text, place)]
+        names = list(find_names(text, words))
+        if self._trusting:
+            finds += piece.tagged
+        located = {place[:2] for place in places}
+        return finds + places + [name for name in names if name[:2] not in located]
+
+
+def _cuts(text: str) -> Iterator[tuple[int, int]]:
+    """Overlapping pieces that start and end at a space, where there is one."""
+    start = 0
+    while len(text) - start > _PIECE:
+        end = max(text.rfind(" ", start + _PIECE - _OVERLAP, start + _PIECE), 0) or start + _PIECE
+        yield start, end
+        start = text.find(" ", end - _OVERLAP, end - _OVERLAP // 2) + 1 or end - _OVERLAP
+    yield start, len(text)
+
+
+@lru_cache(maxsize=2)
+def detector(text: TextSettings, phone_region: str) -> Detector:
+    """Loaded once a process."""
+    return Detector(text, phone_region)

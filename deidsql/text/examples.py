@@ -1,0 +1,88 @@
+"""Examples of each sense that a word can have. The pipeline's vectors carry them over to every word that it knows."""
+
+from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+
+from deidsql.text.plain import fold
+
+
+def word_set(words: str) -> frozenset[str]:
+    """Words apart by spaces; an underscore stands for a space within one."""
+    return frozenset(word.replace("_", " ") for word in words.split())
+
+
+THINGS = {
+    "brand": """samsung sony nike adidas ikea lego bosch siemens philips panasonic toshiba lenovo asus logitech nikon
+        toyota honda nissan subaru audi volvo pepsi nestle starbucks walmart costco verizon comcast fedex garmin
+        keurig kitchenaid whirlpool maytag dewalt makita gucci colgate gillette mastercard citibank geico aetna""",
+    "product": """iphone ipad macbook xbox playstation nintendo kindle android linux ubuntu firefox photoshop netflix
+        spotify youtube facebook instagram twitter paypal skype gmail dropbox bluetooth roku thinkpad chromebook
+        javascript mysql postgres hadoop nginx django salesforce powerpoint camry corolla prius minecraft pokemon""",
+    "drug": """tylenol advil zyrtec claritin lipitor prozac zoloft xanax nexium lasix coumadin plavix humira lantus
+        synthroid adderall vicodin lyrica metformin lisinopril warfarin amoxicillin prednisone gabapentin albuterol""",
+    "illness": """alzheimer parkinson crohn hodgkin asperger tourette raynaud lyme ebola salmonella chlamydia
+        staphylococcus lymphoma tachycardia neuropathy fibromyalgia dyspnea edema doppler angiography colonoscopy""",
+    "people": """american british french german chinese japanese indian russian spanish italian mexican turkish polish
+        swedish arabic hindi hispanic latino asian african european christian muslim jewish catholic buddhist""",
+}
+TOWNS = word_set("""
+    boston chicago seattle denver atlanta dallas tucson omaha fresno tulsa akron spokane boise peoria scranton yonkers
+    pasadena sarasota brooklyn hoboken toronto calgary winnipeg leeds bristol swindon croydon dundee cardiff paris
+    marseille munich leipzig zurich vienna madrid seville lisbon naples turin warsaw krakow prague oslo uppsala tampere
+    istanbul izmir moscow kharkiv cairo lagos nairobi durban mumbai pune karachi dhaka osaka shenzhen busan manila
+    jakarta brisbane auckland bogota recife guadalajara
+""")
+MONTHS = tuple(["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"])
+WEEKDAYS = tuple(["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"])
+CALENDAR = frozenset(MONTHS + WEEKDAYS) | word_set("""
+    feb apr aug sep sept oct nov dec mon tue tues wed thu thur thurs fri christmas xmas easter thanksgiving halloween
+    ramadan diwali hanukkah passover mondays tuesdays wednesdays thursdays fridays saturdays sundays
+""")
+# What Faker's lists of countries and states spell otherwise, or leave out.
+_MORE_REGIONS = word_set("""
+    us u.s u.s. usa u.s.a u.s.a. america uk u.k u.k. britain great_britain england scotland wales northern_ireland
+    united_states russia soviet_union ussr korea south_korea north_korea syria laos libya czechia slovakia holland uae
+    ivory_coast palestine kosovo burma eu europe africa asia oceania north_america south_america latin_america
+    middle_east caribbean scandinavia earth atlantic pacific arctic mediterranean midwest emea apac
+""")
+
+
+@cache
+def given_names() -> frozenset[str]:
+    return _faker_lists("person", ("first_names", "first_romanized_names"))
+
+
+@cache
+def surnames() -> frozenset[str]:
+    return _faker_lists("person", ("last_names", "last_romanized_names"))
+
+
+@cache
+def english_names() -> frozenset[str]:
+    """The commonest names of English speakers. Almost any short word is a name in some other language."""
+    return _faker_lists("person", ("first_names", "last_names"), ("en_US", "en_GB"))
+
+
+@cache
+def regions() -> frozenset[str]:
+    """Places of a state's size or more, which identify no one. New York and Washington are cities too."""
+    listed = _faker_lists("address", ("countries", "states", "provinces"), ("en_US", "en_CA", "en_AU", "en_IN"))
+    return frozenset(name for name in listed if len(name) > 3) - {"new york", "washington"} | _MORE_REGIONS
+
+
+@cache
+def everyday_words(language: str) -> frozenset[str]:
+    return _faker_lists("lorem", ("word_list",), (f"{language}_",))
+
+
+def _faker_lists(topic: str, prefixes: tuple[str, ...], locales: tuple[str, ...] = ("",)) -> frozenset[str]:
+    package = import_module(f"faker.providers.{topic}")
+    words: set[str] = set()
+    for locale in iter_modules(package.__path__):
+        if locale.name.startswith(locales):
+            provider = import_module(f"{package.__name__}.{locale.name}").Provider
+            for name in dir(provider):
+                if name.startswith(prefixes) and isinstance(listed := getattr(provider, name), tuple | list | dict):
+                    words.update(word for word in listed if isinstance(word, str))
+    return frozenset(map(fold, words))

@@ -1,0 +1,124 @@
+"""Values that the text's own row holds, in whatever case or format the text repeats them."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+import phonenumbers
+
+from deidsql.text.entities import Find
+from deidsql.text.names import PARTICLES
+from deidsql.text.plain import fold, plain
+from deidsql.text.words import TITLES
+
+# A column's class and its value.
+Known = Sequence[tuple[str, str]]
+
+_ENTITY_OF = {
+    "name": "PERSON",
+    "email": "EMAIL_ADDRESS",
+    "phone": "PHONE_NUMBER",
+    "national_id": "NATIONAL_ID",
+    "card": "CREDIT_CARD",
+    "account": "ACCOUNT_NUMBER",
+    "ip": "IP_ADDRESS",
+    "url": "URL",
+    "address": "ADDRESS",
+    "secret": "SECRET",
+    "date": "DATE_TIME",
+    "birth_date": "DATE_TIME",
+    "postal_code": "POSTAL_CODE",
+    "location": "LOCATION",
+}
+# Letters part from digits, so that a number is found in `acct12345`, and a name in `smith82`.
+_RUN = re.compile(r"[^\W\d_]+|\d+")
+# Scripts that put no space between words.
+_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_WIDEST_GAP = 3
+
+
+def find_known(text: str, known: Known, phone_region: str) -> Iterator[Find]:
+    """Text and value are compared as their letters and digits alone."""
+    runs = [fold(run) for run in _RUN.findall(text)]
+    squeezed = "".join(runs)
+    wanted = {
+        spelling: _ENTITY_OF.get(class_, "ID")
+        for class_, value in known
+        for spelling in _spellings(class_, value, phone_region)
+        if spelling in squeezed
+    }
+    if not wanted:
+        return
+    spans = [match.span() for match in _RUN.finditer(text)]
+    starts: dict[int, int] = {}
+    ends: dict[int, int] = {}
+    offset = 0
+    for index, run in enumerate(runs):
+        starts[offset] = index
+        offset += len(run)
+        ends[offset] = index
+    for spelling, entity in wanted.items():
+        if _UNSPACED.match(spelling):
+            yield from (
+                Find(*m.span(), entity) for m in re.finditer(" ?".join(unicodedata.normalize("NFC", spelling)), text)
+            )
+        for position in _occurrences(squeezed, spelling):
+            first, last = starts.get(position), ends.get(position + len(spelling))
+            if first is not None and last is not None and _hangs_together(text, spans[first : last + 1], entity):
+                start = spans[first][0]
+                opener = entity == "PHONE_NUMBER" and text[start - 1 : start] in ("+", "(")
+                yield Find(start - opener, spans[last][1], entity)
+
+
+def _occurrences(text: str, part: str) -> Iterator[int]:
+    position = text.find(part)
+    while position >= 0:
+        yield position
+        position = text.find(part, position + 1)
+
+
+def _hangs_together(text: str, spans: list[tuple[int, int]], entity: str) -> bool:
+    """The name Ian is not in "I an", nor Don in "don't"."""
+    if entity == "PERSON":
+        if text[spans[-1][1] : spans[-1][1] + 2] in ("'t", "'T") or text[spans[0][0] - 1 : spans[0][1]] == "'ll":
+            return False
+        if len(spans) > 1 and sum(end - start for start, end in spans) < 7 and " " in text[spans[0][0] : spans[-1][1]]:
+            return False
+    return all(right[0] - left[1] <= _WIDEST_GAP for left, right in pairwise(spans))
+
+
+@lru_cache(maxsize=4096)
+def _spellings(class_: str, value: str, phone_region: str) -> frozenset[str]:
+    value = plain(value).text
+    parts = _RUN.findall(fold(value))
+    spellings = {"".join(parts)}
+    if class_ == "name":
+        spellings.update(
+            part for part in parts if part not in PARTICLES and part not in TITLES and part not in ("jr", "sr")
+        )
+        spellings.update("".join(_RUN.findall(word)) for word in fold(value).split() if not word.rstrip(".").isalpha())
+        if len(parts) > 1:
+            spellings.add(parts[0][0] + parts[-1] if len(parts[-1]) > 4 else "")
+            spellings.update(parts[-1:] if parts[-1] not in ("jr", "sr") else ())
+    elif class_ == "phone":
+        spellings.update(_dialled(value, phone_region))
+    elif class_ == "address":
+        lines = ("".join(_RUN.findall(line)) for line in fold(value).split(","))
+        spellings.update(line for line in lines if len(line) > 4 and not line.isalpha())
+    elif class_ in ("id", "account", "national_id", "card"):
+        digits = "".join(part for part in parts if part.isdigit())
+        spellings.update(number for number in (digits, digits.lstrip("0")) if len(number) > 4)
+    return frozenset(spelling for spelling in spellings if len(spelling) > 1)
+
+
+def _dialled(value: str, region: str) -> list[str]:
+    """From abroad, from within the country, and from within the town."""
+    try:
+        number = phonenumbers.parse(value, region)
+    except phonenumbers.NumberParseException:
+        return []
+    national = phonenumbers.national_significant_number(number)
+    abroad = f"{number.country_code}{national}"
+    return [national, f"0{national}", abroad, f"00{abroad}", f"{number.country_code}0{national}", national[-7:]]

@@ -1,0 +1,159 @@
+"""What a word is, out of context: an ordinary word, a name, a place or a thing.
+
+spaCy's larger pipelines list each spelling in order of frequency, so `Sarah` before `sarah` and `refund` before
+`Refund` show which words are proper nouns, and their vectors show of what. Faker's lists add names of many countries.
+"""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from enum import Enum, auto
+from functools import lru_cache
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+from spacy.language import Language
+from spacy.strings import get_string_id
+
+from deidsql.text import examples
+from deidsql.text.plain import fold
+
+_RARE = 150_000  # the rank from which letter case says little
+_UNSEEN = 1_000_000
+_SAMPLE = 6000
+
+
+class Kind(Enum):
+    STOP = auto()  # the, with
+    WORD = auto()  # refund
+    EITHER = auto()  # a word that is also a name: hope, baker
+    NAME = auto()
+    PLACE = auto()
+    REGION = auto()  # a state or more
+    THING = auto()  # a brand, drug, illness, people or acronym
+    UNKNOWN = auto()
+
+
+class Entry(NamedTuple):
+    kind: Kind
+    given: bool = False  # listed as a given name
+    surname: bool = False
+    sure: bool = False  # of that kind even without a capital. EITHER: often a name. UNKNOWN: spelled like one
+
+
+class Lexicon:
+    def __init__(self, nlp: Language) -> None:
+        self._vectors = nlp.vocab.vectors
+        self._stop_words = nlp.Defaults.stop_words
+        self._everyday = examples.everyday_words(nlp.lang)
+        self._ranks = {key: rank for rank, key in enumerate(self._vectors.key2row, 1)}
+        # Other pipelines have no vectors, or list them in another order, or capitalise by other rules.
+        self.informed = nlp.lang == "en" and self._properness("english") > 1 > self._rank("the") / 100
+        if not self.informed:
+            self._ranks = {}
+        frequent = (nlp.vocab.strings[key] for key in islice(self._ranks, 1000, 100_000, 6))
+        ordinary = [word for word in frequent if word.isalpha() and word.islower() and self._properness(word) < 0.4]
+        names = sorted(examples.given_names() | examples.surnames())
+        self._spelling = _spelling_odds([name for name in names if name.isascii()][::4], ordinary)
+        if self.informed:
+            self._learn_senses(ordinary)
+        self.entry = lru_cache(maxsize=200_000)(self._entry)
+
+    def _entry(self, word: str) -> Entry:
+        """The entry of a word in lower case."""
+        folded = fold(word)
+        given, surname = folded in examples.given_names(), folded in examples.surnames()
+        common = folded in examples.english_names()
+        if word in self._stop_words or len(word) == 1 or word.endswith("n't"):
+            return Entry(Kind.EITHER, given, surname) if common and len(word) > 2 else Entry(Kind.STOP)
+        if word in examples.CALENDAR:
+            return Entry(Kind.EITHER if common else Kind.STOP, given and common)
+        if word in examples.regions():
+            return Entry(Kind.REGION, given, surname)
+        if min(self._rank(spelling) for spelling in (word, word.title(), word.upper())) < _UNSEEN:
+            return self._seen(word, given, surname, common)
+        if word in self._everyday:
+            return Entry(Kind.EITHER, given, surname) if common else Entry(Kind.WORD)
+        if self.informed and (given or surname):
+            return Entry(Kind.NAME, given, surname, sure=len(word) > 4)
+        if self.informed:
+            return Entry(Kind.UNKNOWN, sure=self._spelled_like_a_name(word))
+        return Entry(Kind.NAME if common else Kind.EITHER, given, surname)
+
+    def _seen(self, word: str, given: bool, surname: bool, common: bool) -> Entry:
+        lower, title, upper = self._rank(word), self._rank(word.title()), self._rank(word.upper())
+        sense, certainty = self._sense(word)
+        properness, listed = lower / title, given or surname
+        if upper < min(lower, title) and not (sense == "person" and listed):
+            return Entry(Kind.THING, given and common, surname and common)
+        if properness < (1.0 if lower < _RARE else 0.5) and (sense != "person" or lower < 30_000):
+            often = properness > 0.4 and (listed or sense == "person")
+            return Entry(Kind.EITHER, given, surname, often) if common or often else Entry(Kind.WORD)
+        if sense == "person" and (listed or certainty > 3):
+            sure = (
+                len(word) > 2 and certainty > 3 and properness > (1.5 if listed else 2) * (1 if lower < _RARE else 0.5)
+            )
+            return Entry(Kind.NAME, given, surname, sure)
+        if sense == "place":
+            return Entry(Kind.PLACE, given, surname, properness > 1.8 and certainty > 4 and len(word) > 3)
+        if sense not in ("word", "person"):
+            return Entry(Kind.THING, given, surname)
+        if min(lower, title) < 50_000:
+            return Entry(Kind.EITHER, given, surname, listed)
+        if listed:
+            return Entry(Kind.NAME, given, surname)
+        return Entry(Kind.UNKNOWN, sure=properness > 1 and self._spelled_like_a_name(word))
+
+    def _rank(self, spelling: str) -> int:
+        return self._ranks.get(get_string_id(spelling), _UNSEEN)
+
+    def _properness(self, word: str) -> float:
+        return self._rank(word) / self._rank(word.title())
+
+    def _spelled_like_a_name(self, word: str) -> bool:
+        return len(word) > 3 and sum(self._spelling.get(trigram, 0.5) for trigram in _trigrams(fold(word))) > 2
+
+    def _learn_senses(self, ordinary: list[str]) -> None:
+        """A linear discriminant: it has a closed form, and a few dozen examples of a sense are enough."""
+        given, surnames = (
+            [name for name in sorted(names)[::2] if self._properness(name) > 1.5]
+            for names in (examples.given_names(), examples.surnames())
+        )
+        senses = [("word", ordinary[:_SAMPLE]), ("person", given), ("person", surnames), ("place", [*examples.TOWNS])]
+        senses += [(sense, words.split()) for sense, words in examples.THINGS.items()]
+        groups = [(sense, self._unit_vectors(sorted(words))) for sense, words in senses]
+        groups = [(sense, vectors) for sense, vectors in groups if len(vectors)]
+        means = np.stack([vectors.mean(axis=0) for _, vectors in groups])
+        spread = np.concatenate([vectors - vectors.mean(axis=0) for _, vectors in groups])
+        covariance = spread.T @ spread / len(spread)
+        covariance += np.eye(len(covariance)) * covariance.diagonal().mean() / 3
+        self._senses = [sense for sense, _ in groups]
+        self._weights = np.linalg.solve(covariance, means.T)
+        self._bias = np.log([len(vectors) for _, vectors in groups]) / 2 - (means * self._weights.T).sum(axis=1) / 2
+
+    def _unit_vectors(self, words: list[str]) -> np.ndarray:
+        row_of = self._vectors.key2row
+        keys = ([get_string_id(spelling) for spelling in (word.title(), word, word.upper())] for word in words)
+        rows = [row_of[known[0]] for spellings in keys if (known := [key for key in spellings if key in row_of])]
+        vectors = np.asarray(self._vectors.data)[rows]
+        return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9))
+
+    def _sense(self, word: str) -> tuple[str, float]:
+        """The likeliest sense, and its log odds against the next."""
+        scores = (self._unit_vectors([word])[0] @ self._weights + self._bias).tolist()
+        ranked = sorted(zip(scores, self._senses, strict=True), reverse=True)
+        best, sense = ranked[0]
+        return sense, best - next((score for score, other in ranked if other != sense), 0)
+
+
+def _trigrams(word: str) -> list[str]:
+    padded = f"^{word}$"
+    return [padded[index : index + 3] for index in range(len(word))]
+
+
+def _spelling_odds(names: Iterable[str], words: Iterable[str]) -> dict[str, float]:
+    """For each run of three letters, the log odds that it is from a name."""
+    in_names, in_words = (Counter(gram for word in group for gram in _trigrams(word)) for group in (names, words))
+    scale = (in_words.total() + 1) / (in_names.total() + 1)
+    return {gram: math.log((in_names[gram] * scale + 1) / (in_words[gram] + 1)) for gram in in_names | in_words}

@@ -1,0 +1,82 @@
+"""spaCy's entity recognizer, which costs more than all the rest, run where its opinion counts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from spacy.language import Language
+
+from deidsql.text.entities import ENTITIES, Find
+from deidsql.text.lexicon import Kind
+from deidsql.text.words import Word
+
+# The labels of spaCy's pipelines in all their languages.
+_PEOPLE = ("PERSON", "PER", "PRS", "PS", "persName")
+_PLACES = ("GPE", "LOC", "FAC", "LC", "GPE_LOC", "FACILITY", "placeName", "geogName")
+_LABELS = dict.fromkeys(_PEOPLE, "PERSON") | dict.fromkeys(_PLACES, "LOCATION")
+# The model looks four tokens to either side.
+_REACH = 4
+_BATCH = 128
+
+
+@dataclass
+class Piece:
+    """A stretch of one text, short enough for the pipeline."""
+
+    offset: int
+    text: str  # recased, with earlier finds blanked
+    readable: str  # recased
+    words: list[Word]
+    tagged: list[Find] = field(default_factory=list)
+
+
+def tag(nlp: Language, pieces: Sequence[Piece], everywhere: bool) -> None:
+    """Sets each word's `label` and each piece's `tagged`."""
+    windows = [
+        (piece, start, end)
+        for piece in pieces
+        for start, end in ([(0, len(piece.text))] if everywhere else _windows(piece))
+    ]
+    with nlp.memory_zone():  # or the vocabulary would keep every new word
+        documents = nlp.pipe((piece.readable[start:end] for piece, start, end in windows), batch_size=_BATCH)
+        for (piece, start, _), document in zip(windows, documents, strict=True):
+            piece.tagged += [
+                Find(start + span.start_char, start + span.end_char, _LABELS.get(span.label_, span.label_))
+                for span in document.ents
+            ]
+    for piece in pieces:
+        _label_words(piece)
+        piece.tagged = [find for find in piece.tagged if find.entity in ENTITIES]
+
+
+def _windows(piece: Piece) -> Iterator[tuple[int, int]]:
+    words = piece.words
+    start = end = -1
+    for index, word in enumerate(words):
+        if not _is_in_doubt(word):
+            continue
+        left = words[index - _REACH].start if index > _REACH else 0
+        if left > end:
+            if end > 0:
+                yield start, end
+            start = left
+        end = words[index + _REACH].end if index + _REACH < len(words) - 1 else len(piece.text)
+    if end > 0:
+        yield start, end
+
+
+def _is_in_doubt(word: Word) -> bool:
+    if word.kind in (Kind.STOP, Kind.WORD):
+        return word.capital and not word.opens and word.kind == Kind.WORD
+    return word.capital or (word.kind == Kind.UNKNOWN and word.entry.sure)
+
+
+def _label_words(piece: Piece) -> None:
+    tags = iter(piece.tagged)
+    current = next(tags, None)
+    for word in piece.words:
+        while current and current.end <= word.start:
+            current = next(tags, None)
+        if current is None:
+            return
+        if current.start < word.end:
+            word.label = current.entity
