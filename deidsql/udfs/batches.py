@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
 from deidsql.errors import DeidsqlError, WorkerError
 
@@ -14,27 +15,25 @@ def _strings(column: pd.Series) -> list[str | None]:
     return [value if isinstance(value, str) else None for value in column.tolist()]
 
 
-def _series(values: Sequence[Any]) -> pd.Series:
-    # As objects, since one None would turn integers into floats.
-    return pd.Series(values, dtype=object)
+def _series(values: pa.Array) -> pd.Series:
+    # Backed by Arrow, which Spark takes as it is, and in which a NULL does not turn integers into floats.
+    return pd.Series(pd.arrays.ArrowExtensionArray(values))
 
 
 def over_rows(compute: Callable[..., Sequence[Any]]) -> BatchFunction:
     """`compute` gets each column as a list, NULLs and all."""
-    return lambda *columns: _series(compute(*map(_strings, columns)))
+    return lambda *columns: _series(pa.array(compute(*map(_strings, columns))))
 
 
-def over_distinct(compute: Callable[[list[str]], Sequence[Any]]) -> BatchFunction:
+def over_distinct(compute: Callable[[list[str]], Sequence[Any] | pa.Array]) -> BatchFunction:
     """`compute` gets each distinct value of one column once, and no NULL."""
 
     def apply(column: pd.Series) -> pd.Series:
-        # A dict, because pandas' factorize takes two strings for the same when they differ only after a NUL.
-        values = column.tolist()
-        distinct = [value for value in dict.fromkeys(values) if isinstance(value, str)]
-        results = compute(distinct)
-        if len(distinct) == len(values):
-            return _series(results)
-        return _series(list(map(dict(zip(distinct, results, strict=True)).get, values)))
+        # Not pandas' factorize, which takes two strings for the same when they differ only after a NUL.
+        coded = pa.array(column.to_numpy(object), pa.large_string(), from_pandas=True).dictionary_encode()
+        values = column if len(coded.dictionary) == len(column) else coded.dictionary.to_numpy(zero_copy_only=False)
+        results = compute(values.tolist())
+        return _series((results if isinstance(results, pa.Array) else pa.array(results)).take(coded.indices))
 
     return apply
 

@@ -119,7 +119,7 @@ def _fake(params: _Params, context: UdfContext) -> BatchFunction:
     if not params.get("consistent", True):
         return over_rows(at_random)
     subkey = context.subkey("fake")
-    return over_distinct(lambda values: draw(digests.hex_digests(subkey, class_, values, region)))
+    return over_distinct(lambda values: draw(digests.hex_digests(subkey, class_, values, region).to_pylist()))
 
 
 def _read_off_digest(purpose: str, read: Callable[[bytes], Any], params: _Params, context: UdfContext) -> BatchFunction:
@@ -152,7 +152,8 @@ def _scrub(params: _Params, context: UdfContext) -> BatchFunction:
 
 
 def _pseudonym(subkey: bytes, phone_region: str, class_: str, value: str) -> str | None:
-    return digests.hex_digests(subkey, class_, [value], phone_region, _PSEUDONYM_LENGTH)[0]
+    [digest] = digests.value_digests(subkey, class_, [value], phone_region)
+    return digest.hex()[:_PSEUDONYM_LENGTH] if digest else None
 
 
 _KINDS: Mapping[str, tuple[Callable[[_Params, UdfContext], BatchFunction], str]] = {

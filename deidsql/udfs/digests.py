@@ -1,30 +1,31 @@
 """Keyed digests, and the pseudonyms, shifts, noise and samples read off them. Frozen: see docs/formats.md."""
 
-import hashlib
+import binascii
 import math
 import secrets
 import struct
 from collections.abc import Iterable, Sequence
 
+import pyarrow as pa
+import pyarrow.compute as pc
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.hmac import HMAC
+
 from deidsql.errors import DeidsqlError
 from deidsql.udfs.normalize import normalize_all
 
-_BLOCK = 64
+_HEX_DIGITS = 64
 _NULL_PART = b"\xff\xff\xff\xff"
 
 
 def hmac_all(key: bytes, messages: Iterable[bytes]) -> list[bytes]:
-    """HMAC-SHA256 of each message. The two padded key blocks are hashed once, and their states copied."""
-    block = (hashlib.sha256(key).digest() if len(key) > _BLOCK else key).ljust(_BLOCK, b"\0")
-    new_inner = hashlib.sha256(bytes(byte ^ 0x36 for byte in block)).copy
-    new_outer = hashlib.sha256(bytes(byte ^ 0x5C for byte in block)).copy
+    """HMAC-SHA256 of each message. The padded key is hashed once, and that state copied."""
+    fresh = HMAC(key, SHA256()).copy
     digests = []
     for message in messages:
-        inner = new_inner()
-        inner.update(message)
-        outer = new_outer()
-        outer.update(inner.digest())
-        digests.append(outer.digest())
+        mac = fresh()
+        mac.update(message)
+        digests.append(mac.finalize())
     return digests
 
 
@@ -36,10 +37,15 @@ def value_digests(subkey: bytes, class_: str | None, values: Sequence[str], phon
 
 
 def hex_digests(
-    subkey: bytes, class_: str | None, values: Sequence[str], phone_region: str, length: int = 64
-) -> list[str | None]:
-    """Pseudonyms under the subkey `pseudonymize`; the vault's look-up digests under `digest`."""
-    return [digest.hex()[:length] if digest else None for digest in value_digests(subkey, class_, values, phone_region)]
+    subkey: bytes, class_: str | None, values: Sequence[str], phone_region: str, length: int = _HEX_DIGITS
+) -> pa.Array:
+    """Pseudonyms under the subkey `pseudonymize`; the vault's look-up digests under `digest`. NULL for a blank."""
+    texts = normalize_all(class_, values, phone_region)
+    # One buffer for the batch: a Python string for each digest would cost half as much again.
+    digits = pa.py_buffer(binascii.hexlify(b"".join(hmac_all(subkey, map(str.encode, texts)))))
+    whole = pa.Array.from_buffers(pa.binary(_HEX_DIGITS), len(texts), [None, digits])
+    cut = pc.binary_slice(whole, 0, length).cast(pa.string())
+    return cut if all(texts) else pc.if_else(pa.array(map(bool, texts)), cut, None)
 
 
 def composite_pseudonyms(

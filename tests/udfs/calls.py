@@ -1,6 +1,7 @@
 """Call a bound UDF on lists, as a worker would on a batch."""
 
 import pandas as pd
+import pyarrow as pa
 from pyspark import cloudpickle
 
 from deidsql.keys.key import Key
@@ -21,7 +22,7 @@ def bound(kind, params=(), key=KEY, scope="", **context):
 
 def call(kind, params, *columns, **context):
     function = cloudpickle.loads(cloudpickle.dumps(bound(kind, params, **context).function))
-    return function(*(pd.Series(column, dtype=object) for column in columns)).tolist()
+    return pa.array(function(*(pd.Series(column, dtype=object) for column in columns))).to_pylist()
 
 
 def one(kind, params, *values, **context):
