@@ -79,28 +79,16 @@ class Converter:
         return values, more | faults
 
     def _convert_collection(self, column: pa.Array, field: Field) -> tuple[pa.Array, Faults]:
-        if not field.is_list:
-            column = column.cast(pa.list_(column.type.field(0)))
-        elements = column.flatten()
-        parts, inner = self._convert_all([elements] if field.is_list else elements.flatten(), field.children)
-        sizes = pc.list_value_length(column).fill_null(0)
-        offsets = pa.concat_arrays([pa.array([0], pa.int32()), pc.cumulative_sum(sizes).cast(pa.int32())])
-        if not field.is_list and parts[0].null_count:
-            return self._without_unfit_keys(column, field, parts[0], inner)
-        rows = pc.list_parent_indices(column).to_pylist() if inner else []
-        faults = {rows[index]: fault for index, fault in inner.items()}
-        kind = pa.ListArray if field.is_list else pa.MapArray
-        return kind.from_arrays(offsets, *parts, type=field.type, mask=column.is_null()), faults
-
-    def _without_unfit_keys(
-        self, column: pa.Array, field: Field, keys: pa.Array, inner: Faults
-    ) -> tuple[pa.Array, Faults]:
-        """A map cannot hold a NULL key, so the rows that would are emptied first."""
-        rows, blank = pc.list_parent_indices(column).to_pylist(), Unfit("has an empty key; correct it", field.label)
-        faults = {rows[index]: inner.get(index, blank) for index in pc.indices_nonzero(keys.is_null()).to_pylist()}
+        parts, inner = self._convert_all(elements_of(column), field.children)
+        unfit_keys = [] if field.is_list else pc.indices_nonzero(parts[0].is_null()).to_pylist()
+        rows = pc.list_parent_indices(_as_list(column)).to_pylist() if inner or unfit_keys else []
+        faults = {rows[index]: Unfit("has an empty key; correct it", field.label) for index in unfit_keys}
+        faults |= {rows[index]: fault for index, fault in inner.items()}
+        if not unfit_keys:
+            return regroup(column, parts).cast(field.type), faults
+        # A map cannot hold a NULL key, so the rows that would are emptied.
         kept = column.take(pa.array([None if row in faults else row for row in range(len(column))], pa.int32()))
-        values, more = self._convert_collection(kept, field)
-        return values, more | faults
+        return self._convert_collection(kept, field)[0], faults
 
     def _convert_scalar(self, column: pa.Array, field: Field) -> tuple[pa.Array, Faults]:
         if column.type == field.type and not pa.types.is_string(field.type):
@@ -112,10 +100,30 @@ class Converter:
         return values, more | faults
 
 
+def elements_of(column: pa.Array) -> list[pa.Array]:
+    """The elements of all of a column's arrays, or the keys and the values of all of its maps."""
+    elements = _as_list(column).flatten()
+    return elements.flatten() if pa.types.is_map(column.type) else [elements]
+
+
+def regroup(column: pa.Array, parts: Sequence[pa.Array]) -> pa.Array:
+    """`column` with `parts` in place of its `elements_of`."""
+    ends = pc.cumulative_sum(pc.list_value_length(_as_list(column)).fill_null(0))
+    offsets = pa.concat_arrays([pa.array([0], pa.int32()), ends])
+    kind = pa.MapArray if pa.types.is_map(column.type) else pa.ListArray
+    return kind.from_arrays(offsets, *parts, mask=column.is_null())
+
+
+def _as_list(column: pa.Array) -> pa.Array:
+    return column.cast(pa.list_(column.type.field(0)))
+
+
 def _as_text(column: pa.Array, field: Field) -> tuple[pa.Array, Faults]:
     """Any scalar as the text that loses nothing of it, so that one set of rules converts them all."""
-    if pa.types.is_timestamp(column.type) and column.type.tz:
-        return pc.binary_join_element_wise(column.cast(pa.timestamp("us")).cast(pa.string()), "Z", ""), {}
+    if pa.types.is_timestamp(column.type):
+        texts = column.cast(pa.timestamp(column.type.unit)).cast(pa.string())
+        texts = pc.replace_substring_regex(texts, r"\.0+$|(\.\d{6})000$", r"\1")
+        return pc.binary_join_element_wise(texts, "Z" if column.type.tz else "", ""), {}
     try:
         texts = column.cast(pa.string())
     except pa.ArrowInvalid:
@@ -125,6 +133,11 @@ def _as_text(column: pa.Array, field: Field) -> tuple[pa.Array, Faults]:
             row: unfit for row, cell in enumerate(cells) if cell and cell.decode(errors="ignore").encode() != cell
         }
         return pa.array([None if row in faults else cell for row, cell in enumerate(cells)], pa.string()), faults
+    if pa.types.is_floating(column.type):
+        # pandas turns a column of whole numbers with a gap into floats, and 4.1e+15 is nobody's id.
+        wide = column.cast(pa.float64())
+        whole = pc.and_(pc.equal(pc.floor(wide), wide), pc.less_equal(pc.abs(wide), float(2**53)))
+        texts = pc.if_else(whole, wide.cast(pa.int64(), safe=False).cast(pa.string()), texts)
     if field.is_number and (pa.types.is_floating(column.type) or pa.types.is_decimal(column.type)):
         # An exponent tells the number reader that the point is a decimal point.
         texts = pc.replace_substring_regex(texts, r"^(-?\d+\.\d+)$", r"\1e0")

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import itemgetter
@@ -29,18 +30,10 @@ _BLANK = " \t\r\n\u00a0\ufeff\x1a"
 
 @dataclass
 class _Rows:
-    """Rows under one header. A broken one has empty cells here."""
-
-    header: Header
+    places: Sequence[int]  # of the declared columns among `cells`
     cells: list[list[str]] = field(default_factory=list)
     positions: list[int] = field(default_factory=list)
     broken: dict[int, tuple[Unfit, str]] = field(default_factory=dict)
-
-    def add(self, cells: list[str], position: int, reason: str | None, text: str) -> None:
-        if reason:
-            self.broken[len(self.cells)] = (Unfit(reason), text.rstrip("\r\n"))
-        self.cells.append([""] * self.header.width if reason else cells)
-        self.positions.append(position)
 
 
 def read_csv(text: TextIO, layout: Layout, file: str) -> Iterator[pa.RecordBatch]:
@@ -49,9 +42,8 @@ def read_csv(text: TextIO, layout: Layout, file: str) -> Iterator[pa.RecordBatch
         return
     converter = Converter(layout, expect_commas=splitter.header.dialect.sep == ";")
     for rows in splitter.pieces(splitter.header):
-        if rows.cells:
-            cells = (pa.array(list(map(itemgetter(place), rows.cells)), pa.string()) for place in rows.header.places)
-            yield converter.batch([nullify(column, "") for column in cells], file, rows.positions, rows.broken)
+        cells = (pa.array(list(map(itemgetter(place), rows.cells)), pa.string()) for place in rows.places)
+        yield converter.batch([nullify(column, "") for column in cells], file, rows.positions, rows.broken)
 
 
 class Splitter:
@@ -67,22 +59,29 @@ class Splitter:
         self._lines = next_lines(text, file)
         self._doubtful_to = 0  # the last line that a broken quote reached
         self._rereading_left = 8 * LONGEST_RECORD
-        self._header_word = re.compile(r"[\s_\-]*".join(map(re.escape, max(map(fold, self.declared), key=len))))
+        longest = sorted(map(fold, self.declared), key=len)[-3:]
+        self._header_words = [re.compile(r"[\s_\-]*".join(map(re.escape, name))) for name in reversed(longest)]
         holds_text = any(line.strip(_BLANK) for line in self._lines) or self._extend()
         self.header = find_header(self._lines, self.declared, layout.options, file) if holds_text else None
 
     def pieces(self, header: Header) -> Iterator[_Rows]:
         self._drop(header.end)
         while self._lines or self._extend():
-            rows = self._plain_rows(header) or self._careful_rows(header)
+            rows = self._plain_rows(header)
+            if rows is None:
+                rows, header = self._careful_rows(header)
             if rows.cells:
                 yield rows
-            header = self.header or header
 
     def _extend(self) -> bool:
         more = next_lines(self._text, self._file)
         self._lines += more
+        self._rereading_left += 4 * sum(map(len, more))
         return bool(more)
+
+    def _may_hold_header(self, text: str) -> bool:
+        text = unicodedata.normalize("NFKC", text).casefold()
+        return self._options.header and all(word.search(text) for word in self._header_words)
 
     def _drop(self, count: int) -> None:
         del self._lines[:count]
@@ -91,7 +90,7 @@ class Splitter:
     def _plain_rows(self, header: Header) -> _Rows | None:
         """The whole window at once, if each line is one ordinary row."""
         lines, named = self._lines, len(header.names)
-        if self._doubtful_to > self._before or self._header_word.search("".join(lines).casefold()):
+        if self._doubtful_to > self._before or self._may_hold_header("".join(lines)):
             return None
         try:
             cells = list(header.dialect.split(lines))
@@ -105,26 +104,28 @@ class Splitter:
             return None
         first = self._before + 1
         self._drop(len(cells))
-        return _Rows(header, cells, list(range(first, first + len(cells))))
+        return _Rows(header.places, cells, list(range(first, first + len(cells))))
 
-    def _careful_rows(self, header: Header) -> _Rows:
-        """The window row by row, up to a header that differs."""
-        rows, start, stop = _Rows(header), 0, len(self._lines)
-        for cells, end, reason in self._records(header, stop):
+    def _careful_rows(self, header: Header) -> tuple[_Rows, Header]:
+        """The window row by row, and the header that holds at its end."""
+        rows, start, no_cells = _Rows(range(len(self.declared))), 0, [""] * len(self.declared)
+        may_repeat = self._may_hold_header("".join(self._lines))
+        for cells, end, reason in self._records(header, len(self._lines)):
             text, position, start = "".join(self._lines[start:end]), self._before + start + 1, end
             if not reason and not "".join(cells).strip(_BLANK):
                 continue
-            may_be_header = not reason and self._options.header and self._header_word.search(text.casefold())
+            may_be_header = not reason and may_repeat and self._may_hold_header(text)
             if may_be_header and (repeated := header.again(cells, self.declared, self._file)):
-                self.header = repeated
-                if repeated != header:
-                    break
+                header = repeated
                 continue
             if position <= self._doubtful_to and not reason and text.count(self._options.quote) % 2:
                 reason = _LEFT_OVER
-            rows.add(cells, position, reason or _wrong_width(cells, header), text)
+            if reason := reason or _wrong_width(cells, header):
+                rows.broken[len(rows.cells)] = (Unfit(reason), text.rstrip("\r\n"))
+            rows.cells.append(no_cells if reason else [cells[place] for place in header.places])
+            rows.positions.append(position)
         self._drop(start)
-        return rows
+        return rows, header
 
     def _records(self, header: Header, stop: int) -> Iterator[tuple[list[str], int, str | None]]:
         """Each record's cells, the index of the line after it, and why it is broken. A broken one is one line."""

@@ -2,6 +2,7 @@
 
 import re
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
+from fractions import Fraction
 from functools import lru_cache
 
 from deidsql.reading.fields import Unfit
@@ -92,18 +93,22 @@ def parse_timestamp(text: str, pattern: str | None, century_start: int, zone: tz
 def _parse(text: str, pattern: str | None, century_start: int) -> datetime:
     text = " ".join(text.split())
     try:
-        if pattern in EPOCH_FORMATS and re.fullmatch(r"-?[0-9]{1,18}", text):
-            return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=int(text) * EPOCH_FORMATS[pattern])
-        return _build(_parts(text, pattern), century_start)
+        if pattern in EPOCH_FORMATS and re.fullmatch(r"-?[0-9]{1,18}(\.[0-9]{1,9})?", text):
+            micros, finer = divmod(Fraction(text) * EPOCH_FORMATS[pattern], 1)
+            if finer:
+                raise Unfit("is finer than a microsecond; round it before it is exported")
+            return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=micros)
+        parts = _parts(text, pattern)
+        if "S" * 7 in (pattern or ""):  # to spell out more than six digits is to agree to lose them, as in Spark
+            parts["fraction"] = parts.get("fraction", "")[:6]
+        return _build(parts, century_start)
     except (ValueError, KeyError, OverflowError):
         raise Unfit("is no day or time of the calendar; correct it, or the column's `format`") from None
 
 
 def _parts(text: str, pattern: str | None) -> dict[str, str]:
     if pattern and pattern not in EPOCH_FORMATS and (match := compile_pattern(pattern).fullmatch(text)):
-        parts = match.groupdict("")
-        # A pattern that spells out more than six digits of a second agrees to lose them, as in Spark.
-        return {**parts, "fraction": parts["fraction"][:6]} if "S" * 7 in pattern else parts
+        return match.groupdict("")
     match = next(filter(None, (spelling.fullmatch(text) for spelling in _USUAL)), None)
     if pattern and (not match or "first" in match.re.groupindex or len(match["year"]) == 2):
         raise Unfit("does not match the column's `format`; correct one of the two")

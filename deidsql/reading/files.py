@@ -1,4 +1,4 @@
-"""Read or survey one CSV or JSON file, or a batch of messages."""
+"""Read or survey one CSV, JSON or Parquet file, or a batch of messages."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -9,10 +9,11 @@ import pyarrow as pa
 from deidsql.reading.csv_rows import Splitter, read_csv
 from deidsql.reading.fields import Field, Unfit
 from deidsql.reading.json_rows import Record, convert_records, json_records, record_of
-from deidsql.reading.json_values import dotted_keys
 from deidsql.reading.lines import open_text
+from deidsql.reading.members import Match, dotted_keys, names_in
 from deidsql.reading.names import candidates, fold, undeclared
 from deidsql.reading.options import Layout
+from deidsql.reading.parquet_rows import new_in_parquet, read_parquet
 
 _RECORDS_SURVEYED = 5_000
 _MOST_NEW = 1_000
@@ -30,6 +31,9 @@ class Survey:
 
 def read_file(data: IO[bytes], layout: Layout, file: str) -> Iterator[pa.RecordBatch]:
     """Batches of `convert.schema_of(layout)`. A fault of the whole file is a DeidsqlError."""
+    if layout.format == "parquet":
+        yield from read_parquet(data, layout, file)
+        return
     with open_text(data, layout.options, file) as text:
         if layout.format == "csv":
             yield from read_csv(text, layout, file)
@@ -56,44 +60,57 @@ def _message(place: str, position: int, value: bytes, layout: Layout) -> Record:
 
 
 def survey_file(data: IO[bytes], layout: Layout, file: str) -> Survey:
-    """Reads a CSV file's header; of JSON, the first records, and on until each declared field has been seen."""
-    survey = Survey()
+    """Reads a header or a schema; of JSON, the first records, and on until each declared field has been seen."""
+    if layout.format == "parquet":
+        return Survey(True, new=dict.fromkeys(new_in_parquet(data, layout, file)))
     with open_text(data, layout.options, file) as text:
         if layout.format == "csv":
             splitter = Splitter(text, layout, file)
             names = splitter.header.names if splitter.header else ()
             return Survey(bool(names), new=dict.fromkeys(undeclared(splitter.declared, names)))
+        keys = _Keys()
         for count, record in enumerate(json_records(text, file)):
-            survey.has_content = True
-            _survey_object(record.value, layout.fields, "", survey, count < _RECORDS_SURVEYED)
-            if count >= _RECORDS_SURVEYED and survey.absent <= survey.present:
+            keys.survey.has_content = True
+            keys.visit(record.value, layout.fields, "")
+            if count >= _RECORDS_SURVEYED and not keys.survey.absent:
                 break
-    survey.absent -= survey.present
-    return survey
+        return keys.survey
 
 
-def _survey_object(value: Any, fields: Sequence[Field], prefix: str, survey: Survey, note_new: bool) -> None:
-    if type(value) is not dict:
-        return
-    keys, used = tuple(value), set[str]()
-    for one in fields:
-        if matches := [keys[index] for index in candidates(one.name, keys)]:
-            inner = value[matches[0]]
-        elif one.is_struct and (dotted := dotted_keys(one, keys)):
-            matches, inner = list(dotted.values()), {rest: value[key] for rest, key in dotted.items()}
-        else:
-            survey.absent.add(one.label)
-            continue
-        used.update(matches)
-        survey.present.add(one.label)
-        _survey_inside(inner, one, survey, note_new)
-    if note_new and len(survey.new) < _MOST_NEW:
-        survey.new |= dict.fromkeys(prefix + key for key in keys if key not in used)
+class _Keys:
+    """Notes the keys of JSON objects. Most records have the same ones, so each set of them is matched once."""
 
+    def __init__(self) -> None:
+        self.survey = Survey()
+        self._nested: dict[tuple[str, ...], list[tuple[Field, Match]]] = {}
 
-def _survey_inside(value: Any, one: Field, survey: Survey, note_new: bool) -> None:
-    if one.is_struct:
-        _survey_object(value, one.children, f"{one.label}.", survey, note_new)
-    elif one.is_list and type(value) is list:
-        for element in value:
-            _survey_inside(element, one.children[0], survey, note_new)
+    def visit(self, value: Any, fields: Sequence[Field], prefix: str) -> None:
+        if type(value) is not dict:
+            return
+        if (shape := (prefix, *value)) not in self._nested:
+            if len(self._nested) > _MOST_NEW:
+                self._nested.clear()
+            self._nested[shape] = self._match(tuple(value), fields, prefix)
+        for one, match in self._nested[shape]:
+            inner = value[match] if isinstance(match, str) else {rest: value[key] for rest, key in match.items()}
+            self._visit_inside(inner, one)
+
+    def _visit_inside(self, value: Any, one: Field) -> None:
+        if one.is_struct:
+            self.visit(value, one.children, f"{one.label}.")
+        elif one.is_list and type(value) is list:
+            for element in value:
+                self._visit_inside(element, one.children[0])
+
+    def _match(self, keys: tuple[str, ...], fields: Sequence[Field], prefix: str) -> list[tuple[Field, Match]]:
+        survey, found = self.survey, list[tuple[Field, Match]]()
+        for one in fields:
+            places = candidates(one.name, keys)
+            if places or (dotted := dotted_keys(one, keys)):
+                found.append((one, keys[places[0]] if places else dotted))
+        survey.present.update(one.label for one, _ in found)
+        survey.absent = survey.absent.union(one.label for one in fields) - survey.present
+        if len(survey.new) < _MOST_NEW:
+            used = names_in([match for _, match in found])
+            survey.new |= dict.fromkeys(prefix + key for key in undeclared(used, keys))
+        return [(one, match) for one, match in found if one.children]

@@ -9,6 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from deidsql.reading.fields import Field, Unfit
+from deidsql.reading.members import dotted_keys
 from deidsql.reading.names import candidates, fold
 
 NOT_JSON = "is not valid JSON, or is nested too deeply; correct it"
@@ -50,16 +51,17 @@ def picker(field: Field) -> Callable[[Any], Any]:
     """A function from a decoded value to the field's part of it. It raises Unfit for a value of another shape."""
     if not field.children:
         return _scalar_picker(field)
-    pick = record_picker(field.children) if field.is_struct else picker(field.children[-1])
+    is_struct, is_list = field.is_struct, field.is_list
+    pick: Callable[[Any], Any] = record_picker(field.children) if is_struct else picker(field.children[-1])
 
     def pick_nested(value: Any) -> Any:
         if value is None:
             return None
-        if type(value) is not (list if field.is_list else dict):
-            raise _wrong_shape(field, value, "an array" if field.is_list else "an object")
-        if field.is_struct:
+        if isinstance(value, list) != is_list or not isinstance(value, (list, dict)):
+            raise _wrong_shape(field, value, "an array" if is_list else "an object")
+        if is_struct:
             return pick(value)
-        if field.is_list:
+        if isinstance(value, list):
             return [pick(element) for element in value]
         return [(_whole(field, key), pick(inner)) for key, inner in value.items()]
 
@@ -83,15 +85,9 @@ def _getter(field: Field, pick: Callable[[Any], Any], keys: tuple[str, ...]) -> 
     if matches:
         key = keys[matches[0]]
         return lambda record: pick(record[key])
-    if field.is_struct and (dotted := dotted_keys(field, keys)):
+    if dotted := dotted_keys(field, keys):
         return lambda record: pick({inner: record[key] for inner, key in dotted.items()})
     return lambda record: None
-
-
-def dotted_keys(field: Field, keys: Sequence[str]) -> dict[str, str]:
-    """Keys of a flattened export, such as `user.email`, by the part after the field's name."""
-    split = ((key, *key.partition(".")) for key in keys)
-    return {rest: key for key, head, _, rest in split if rest and fold(head) == fold(field.name)}
 
 
 def _scalar_picker(field: Field) -> Callable[[Any], str | None]:
@@ -100,7 +96,7 @@ def _scalar_picker(field: Field) -> Callable[[Any], str | None]:
     def pick(value: Any) -> str | None:
         kind = type(value)
         if kind is str:
-            return value if value.isascii() else _whole(field, value)  # type: ignore[no-any-return]
+            return value if value.isascii() else _whole(field, value)
         if value is None:
             return None
         if kind is _Fraction:

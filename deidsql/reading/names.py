@@ -11,6 +11,7 @@ _NOISE = re.compile(r'[\s_\-"\ufeff\u200b]+')
 _NAME = re.compile(r"[^\W\d]+(?:(?:[ .\-]|\[]\.)?(?:[^\W\d]+|\d{1,2}(?!\d)))*+")
 _LONGEST_NAME = 48
 _MOST_NAMED = 20
+_MOST_COLUMNS = 50  # more new names than this are likelier to be people than columns
 
 
 @lru_cache(maxsize=4096)
@@ -44,7 +45,7 @@ def undeclared(declared: Iterable[str], found: Iterable[str]) -> list[str]:
 def missing_columns(missing: Sequence[str], others: Iterable[str], where: str) -> DeidsqlError:
     return DeidsqlError(
         f"{where} has no column {', '.join(f'`{name}`' for name in missing)}",
-        did_you_mean(missing[0], filter(_looks_like_name, others)),
+        did_you_mean(missing[0], _safe(others)),
         "correct the name under `columns`, or remove it there",
     )
 
@@ -52,10 +53,12 @@ def missing_columns(missing: Sequence[str], others: Iterable[str], where: str) -
 def printable(names: Iterable[str]) -> tuple[str, ...]:
     """Names that are safe to print. JSON keys and pivoted headers can be data, so the rest are only counted."""
     distinct = list(dict.fromkeys(names))
-    shown = [name for name in distinct if _looks_like_name(name)][:_MOST_NAMED]
+    shown = _safe(distinct)[:_MOST_NAMED]
     hidden = len(distinct) - len(shown)
     return (*shown, f"{hidden} not named here") if hidden else tuple(shown)
 
 
-def _looks_like_name(name: str) -> bool:
-    return len(name) <= _LONGEST_NAME and bool(_NAME.fullmatch(name))
+def _safe(names: Iterable[str]) -> list[str]:
+    distinct = list(dict.fromkeys(names))
+    few = len(distinct) <= _MOST_COLUMNS
+    return [name for name in distinct if few and len(name) <= _LONGEST_NAME and _NAME.fullmatch(name)]

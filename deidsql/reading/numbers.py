@@ -68,7 +68,7 @@ def decimal_mark(pattern: str) -> str | None:
 
 def parse_number(text: str) -> Number:
     if text.isascii() and _SPECIAL.fullmatch(text):
-        return Number({".": Decimal(text)}, scientific=True)
+        return Number(dict.fromkeys(_OTHER, Decimal(text)), scientific=True)
     if not text.isascii():
         text = "".join(str(unicodedata.decimal(char, char)) for char in text.translate(_LOOK_ALIKES))
     parts = _PARTS.fullmatch(text) if len(text) <= _LONGEST else None

@@ -83,8 +83,8 @@ _ALIASES = {"delimiter": "sep", "separator": "sep", "charset": "encoding"}
 _FOR_VALUES = ("null_value", "time_zone", "century_start")
 _OURS = {"csv": tuple(_PARSERS), "json": ("encoding", "max_file_mb", *_FOR_VALUES)}
 _FILE_STREAM = ("maxFilesPerTrigger", "maxBytesPerTrigger")
-_DELTA = (*_FILE_STREAM, "versionAsOf", "timestampAsOf", "startingVersion", "startingTimestamp")
-_DELTA += ("skipChangeCommits", "ignoreDeletes")
+_DELTA_STREAM = (*_FILE_STREAM, "startingVersion", "startingTimestamp", "skipChangeCommits", "ignoreDeletes")
+_DELTA = (*_DELTA_STREAM, "versionAsOf", "timestampAsOf")
 _SPARKS = {"csv": _FILE_STREAM, "json": _FILE_STREAM, "parquet": _FILE_STREAM, "delta": _DELTA, "table": _DELTA}
 
 

@@ -147,10 +147,7 @@ def test_a_fault_of_the_whole_file_is_an_error_without_values(content, file, mes
 
 
 def test_a_cell_of_a_nested_type_holds_json():
-    assert good('id,tags
-1,"[1, 2]"
-2,
-', "id int; tags array<int>") == [(1, [1, 2]), (2, None)]
+    assert good('id,tags\n1,"[1, 2]"\n2,\n', "id int; tags array<int>") == [(1, [1, 2]), (2, None)]
 
 
 def test_a_survey_names_the_new_columns():

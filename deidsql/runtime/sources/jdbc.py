@@ -11,14 +11,15 @@ _DEFAULTS = {
     "preferTimestampNTZ": "true",  # else a time with no zone is taken in the zone of Spark's machine
 }
 _DEFAULT_PARTITIONS = "8"
+_SPLIT: tuple[str, ...] = ("partitionColumn", "lowerBound", "upperBound")
 
 
 def load_jdbc(spark: SparkSession, table: SourceTable) -> DataFrame:
     options = _DEFAULTS | with_secrets(table, jdbc_options(table))
     if "query" in options:  # Spark partitions only a `dbtable`
         options["dbtable"] = f"({options.pop('query').strip().rstrip(';')}\n) deidsql_query"
-    split = {key: options.pop(key) for key in ("partitionColumn", "lowerBound", "upperBound") if key in options}
-    if 0 < len(split) < 3:
+    split = {key: options.pop(key) for key in _SPLIT if key in options}
+    if 0 < len(split) < len(_SPLIT):
         bounds = _bounds(spark, options, split["partitionColumn"], table)
         split = bounds | split if bounds else {}
     return _load(spark, {"numPartitions": _DEFAULT_PARTITIONS, **options, **split})
@@ -29,7 +30,7 @@ def _load(spark: SparkSession, options: dict[str, str]) -> DataFrame:
 
 
 def _bounds(spark: SparkSession, options: dict[str, str], column: str, table: SourceTable) -> dict[str, str]:
-    """Asked of the database, which has an index for it. None for an empty table."""
+    """Asked of the database, which has an index for it. An empty table has none."""
     names = _load(spark, options).columns
     name = names[locate([column], names, table.id)[0]]
     mark = "`" if options["url"].startswith(("jdbc:mysql", "jdbc:mariadb")) else '"'

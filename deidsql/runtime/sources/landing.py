@@ -50,7 +50,7 @@ def arriving_files(spark: SparkSession, table: SourceTable) -> DataFrame:
     """A stream of paths. Each batch then reads its files as a batch run would, with the same checks."""
     path = path_of(table)
     if path[-1].isalnum() and not _GLOB.search(path):
-        binary_files(spark, table)  # a glob that matches nothing is no error to Spark; a missing folder must be one
+        binary_files(spark, table).inputFiles()  # fails for a missing folder, which the glob below would not
         path = f"{path[:-1]}[{path[-1]}]"  # Spark streams a single file only as a glob
     # By default Spark passes over a file that is a week older than the newest, as a copied one can be.
     options = {"recursiveFileLookup": "true", "maxFileAge": "36500d", **spark_options(table)}

@@ -1,10 +1,7 @@
-"""Parquet files. Spark would fill a column that some files lack with NULL, so files that differ are read apart."""
+"""Parquet through Spark's own reader, where that is exact."""
 
-import re
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import reduce
 
 from pyspark.errors import AnalysisException
 from pyspark.sql import Column, DataFrame, SparkSession
@@ -15,40 +12,33 @@ from deidsql.errors import DeidsqlError
 from deidsql.project.nesting import quote
 from deidsql.project.records import SourceTable
 from deidsql.reading.fields import Field
-from deidsql.reading.names import candidates, fold
+from deidsql.reading.names import fold
 from deidsql.reading.options import Layout
+from deidsql.reading.parquet_rows import NULL_FOLDER, folder_columns
 from deidsql.runtime.sources.landing import binary_files, landed, load_paths, path_of, shown
-from deidsql.runtime.sources.result import SourceRead, spark_schema
+from deidsql.runtime.sources.result import SourceRead, is_sparks
 from deidsql.runtime.sources.typed import read_typed
+from deidsql.runtime.sources.whole_files import read_whole_files
 
-_PARTITION = re.compile(r"/([^/=]+)=[^/]*(?=/)")
-_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+_MOST_SUSPECTS = 50  # each costs a small job
 
 
 def read_parquet(spark: SparkSession, table: SourceTable, layout: Layout, files: Sequence[str] | None) -> SourceRead:
+    """Spark fills a column that some files lack with NULL, and cannot read pandas' nanoseconds; Arrow takes those."""
     if files is None:
         _refuse_delta(spark, table)
     listing = binary_files(spark, table, files)
     paths = [file.path for file in landed(listing, table)]
-    if not paths and files is None:
-        raise DeidsqlError(f"{table.id} has no Parquet file at {path_of(table)}", "check `path`")
-    if not paths:
-        return SourceRead(spark.createDataFrame([], spark_schema(layout)), can_be_bad=False, costly=False)
     whole = files is None and len(listing.inputFiles()) == len(paths)  # a folder is listed faster than its files
-    merged = _merged(spark, table, None if whole else paths)
-    if merged and len({_partition_keys(path) for path in paths}) == 1:
-        alike = len(paths) == 1 or all(
-            _load(spark, table, [path]).schema == merged.schema for path in _all_null_somewhere(merged, layout)
-        )
-        if alike:
-            return _read(merged, layout, paths)
-    reads = [_read(_load(spark, table, group), layout, group) for group in _by_schema(spark, table, paths)]
-    return SourceRead(
-        reduce(lambda left, right: left.union(right), (read.frame for read in reads)),
-        tuple(dict.fromkeys(name for read in reads for name in read.new_columns)),
-        any(read.can_be_bad for read in reads),
-        any(read.costly for read in reads),
-    )
+    frame = _load(spark, table, None if whole else paths) if paths else None
+    if frame is None or (len(paths) > 1 and _files_differ(frame, table, layout, paths)):
+        return read_whole_files(spark, table, layout, files)
+    # Folder names are taken as text: Spark's own partition discovery turns zip=01234 into 1234.
+    for key in folder_columns(paths[0], layout, frame.columns):
+        value = _unescape(F.regexp_extract(_file_path(), rf".*/\Q{key}\E=([^/]*)/", 1))
+        frame = frame.withColumn(key, F.nullif(value, F.lit(NULL_FOLDER)))
+    file = F.regexp_replace(_file_path(), "^file:", "")
+    return read_typed(frame, layout, shown(paths[0]), file, F.col("_metadata.row_index") + 1)
 
 
 def _refuse_delta(spark: SparkSession, table: SourceTable) -> None:
@@ -57,18 +47,29 @@ def _refuse_delta(spark: SparkSession, table: SourceTable) -> None:
             raise DeidsqlError(f"{table.id} is a Delta table, whose files hold deleted rows too", "set `format: delta`")
 
 
-def _load(spark: SparkSession, table: SourceTable, files: Sequence[str] | None, merge: bool = False) -> DataFrame:
-    return spark.read.options(recursiveFileLookup=True, mergeSchema=merge).parquet(*load_paths(table, files))
-
-
-def _merged(spark: SparkSession, table: SourceTable, files: Sequence[str] | None) -> DataFrame | None:
+def _load(spark: SparkSession, table: SourceTable, files: Sequence[str] | None) -> DataFrame | None:
+    """None if Spark finds no one schema. Arrow then reads the files, or names the one at fault."""
     try:
-        frame = _load(spark, table, files, merge=True)
+        frame = spark.read.options(recursiveFileLookup=True, mergeSchema=True).parquet(*load_paths(table, files))
         return frame if frame.columns else None
     except Exception as error:
-        if "CANNOT_MERGE" not in str(error):
+        if not is_sparks(error):
             raise
         return None
+
+
+def _files_differ(frame: DataFrame, table: SourceTable, layout: Layout, paths: Sequence[str]) -> bool:
+    if len({tuple(folder_columns(path, layout, frame.columns)) for path in paths}) > 1:
+        return True
+    suspects, expected = _all_null_somewhere(frame, layout), _declared_types(frame, layout)
+    alone = (_load(frame.sparkSession, table, [path]) for path in suspects)
+    return len(suspects) > _MOST_SUSPECTS or any(
+        one is None or _declared_types(one, layout) != expected for one in alone
+    )
+
+
+def _declared_types(frame: DataFrame, layout: Layout) -> dict[str, T.DataType]:
+    return {one.name: one.dataType for one in frame.schema if _declared(one.name, layout.fields)}
 
 
 def _all_null_somewhere(frame: DataFrame, layout: Layout) -> list[str]:
@@ -78,8 +79,8 @@ def _all_null_somewhere(frame: DataFrame, layout: Layout) -> list[str]:
         for one in frame.schema
         for test in _presence(F.col(quote(one.name)), one.dataType, _declared(one.name, layout.fields))
     ]
-    counts = frame.groupBy(_file_path()).agg(F.lit(True), *present).collect()
-    return [path for path, *seen in counts if not all(seen)]
+    by_file = frame.groupBy(F.col("_metadata.file_path").alias("file")).agg(F.lit(True), *present)
+    return [path for path, *seen in by_file.withColumn("file", _unescape(F.col("file"))).collect() if not all(seen)]
 
 
 def _declared(name: str, fields: Sequence[Field]) -> Field | None:
@@ -97,30 +98,9 @@ def _presence(column: Column, source: T.DataType, one: Field | None) -> list[Col
         ]
     if isinstance(source, T.ArrayType) and one.is_list:
         return _presence(F.get(column, 0), source.elementType, one.children[0])
+    if isinstance(source, T.MapType) and one.children:
+        return _presence(F.get(F.map_values(column), 0), source.valueType, one.children[-1])
     return [column.isNotNull()]
-
-
-def _by_schema(spark: SparkSession, table: SourceTable, paths: Sequence[str]) -> list[list[str]]:
-    groups: dict[tuple[str, tuple[str, ...]], list[str]] = {}
-    with ThreadPoolExecutor(8) as pool:
-        schemas = pool.map(lambda path: _load(spark, table, [path]).schema.simpleString(), paths)
-        for path, schema in zip(paths, schemas, strict=True):
-            groups.setdefault((schema, _partition_keys(path)), []).append(path)
-    return list(groups.values())
-
-
-def _read(frame: DataFrame, layout: Layout, paths: Sequence[str]) -> SourceRead:
-    # Folder names are taken as text: Spark's own partition discovery turns zip=01234 into 1234.
-    keys = [key for key in _partition_keys(paths[0]) if not candidates(key, frame.columns)]
-    for key in keys:
-        value = _unescape(F.regexp_extract(_file_path(), rf".*/\Q{key}\E=([^/]*)/", 1))
-        frame = frame.withColumn(key, F.nullif(value, F.lit(_NULL_PARTITION)))
-    file = F.regexp_replace(_file_path(), "^file:", "")
-    return read_typed(frame, layout, shown(paths[0]), file, F.col("_metadata.row_index") + 1)
-
-
-def _partition_keys(path: str) -> tuple[str, ...]:
-    return tuple(_PARTITION.findall(path))
 
 
 def _file_path() -> Column:

@@ -21,12 +21,12 @@ from deidsql.runtime.sources.kafka import load_kafka, parse_messages
 from deidsql.runtime.sources.landing import LandedFile, arriving_files, binary_files, landed, path_of
 from deidsql.runtime.sources.parquet import read_parquet
 from deidsql.runtime.sources.result import SourceRead, blamed_on
-from deidsql.runtime.sources.text_files import read_text_files
 from deidsql.runtime.sources.typed import read_typed
+from deidsql.runtime.sources.whole_files import read_whole_files
 
 __all__ = ["BAD", "LandedFile", "SourceRead", "list_files", "parse_batch", "read_source", "stream_source"]
 
-_FILE_READERS = {"csv": read_text_files, "json": read_text_files, "parquet": read_parquet}
+_FILE_READERS = {"csv": read_whole_files, "json": read_whole_files, "parquet": read_parquet}
 
 
 def read_source(spark: SparkSession, table: SourceTable, files: Sequence[str] | None = None) -> SourceRead:

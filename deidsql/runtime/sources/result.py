@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 import pyarrow as pa
-from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
@@ -15,13 +14,13 @@ from deidsql.errors import DeidsqlError, WorkerError
 from deidsql.project.records import SourceTable
 from deidsql.reading.convert import schema_of
 from deidsql.reading.options import Layout
+from deidsql.runtime.failures import cause_of
 
 # Spark's own words may quote a value or a password, so they only choose one of ours.
 _CAUSES = {
     r"PATH_NOT_FOUND|DELTA_PATH_DOES_NOT_EXIST|NoSuchBucket|UnknownStoreException": "nothing is there; check `path`",
     r"DELTA_MISSING_DELTA_TABLE|DELTA_TABLE_NOT_FOUND|DELTA_SCHEMA_NOT_SET": "it is no Delta table; check `path`",
     r"TABLE_OR_VIEW_NOT_FOUND|SCHEMA_NOT_FOUND": "the catalog has no such table; check `table`",
-    r"FOOTER|not a Parquet file": "a file is not Parquet, or is cut short; check `format`, or move that file away",
     r"No suitable driver": "Spark has no JDBC driver for the `url`; name its class as `driver`, and add its jar",
     r"ClassNotFoundException|No FileSystem for scheme|DATA_SOURCE_NOT_FOUND|Failed to find data source": (
         "Spark lacks the jar for it; add that under `spark_conf`, as `spark.jars.packages`"
@@ -67,17 +66,18 @@ def blamed_on(table: SourceTable) -> Iterator[None]:
         error.place = error.place or table.place
         raise
     except Exception as error:
-        if not type(error).__module__.startswith(("pyspark", "py4j", "delta")):
+        if not is_sparks(error):
             raise
         where = table.path or table.table
         what = f"{table.id} ({where})" if where else table.id
         raise DeidsqlError(f"cannot read {what}", _cause(error), place=table.place) from None
 
 
+def is_sparks(error: Exception) -> bool:
+    return type(error).__module__.startswith(("pyspark", "py4j", "delta"))
+
+
 def _cause(error: Exception) -> str:
     words = str(error)
-    if known := next((cause for sign, cause in _CAUSES.items() if re.search(sign, words, re.IGNORECASE)), None):
-        return known
-    condition = error.getCondition() if isinstance(error, PySparkException) else None
-    classes = re.findall(r"^(?:Caused by)?: ([\w.]+(?:Exception|Error))\b", words, re.MULTILINE)
-    return f"Spark reports {condition or (classes[-1] if classes else type(error).__name__)}"
+    known = next((cause for sign, cause in _CAUSES.items() if re.search(sign, words, re.IGNORECASE)), None)
+    return known or f"Spark reports {cause_of(error)}"

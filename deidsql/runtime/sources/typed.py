@@ -10,16 +10,15 @@ from pyspark.sql import functions as F
 from pyspark.sql import types as T
 from pyspark.sql.pandas.types import from_arrow_type
 
-from deidsql.errors import DeidsqlError
 from deidsql.project.nesting import quote
 from deidsql.reading.convert import BAD, BAD_TYPE, Converter
 from deidsql.reading.fields import Field
-from deidsql.reading.json_values import dotted_keys
-from deidsql.reading.names import candidates, locate, printable, undeclared
+from deidsql.reading.members import Match, match_members, other_shape
+from deidsql.reading.names import printable
 from deidsql.reading.options import Layout
 from deidsql.runtime.sources.result import SourceRead, on_executors
 
-_INTEGER_DIGITS = {T.ByteType: 3, T.ShortType: 5, T.IntegerType: 10, T.LongType: 19}
+_INTEGER_DIGITS: dict[type, int] = {T.ByteType: 3, T.ShortType: 5, T.IntegerType: 10, T.LongType: 19}
 _TEXT = (T.StringType, T.CharType, T.VarcharType)
 _NESTED = (T.StructType, T.ArrayType, T.MapType)
 _ARROW_READS = (T.NumericType, T.BooleanType, T.DateType, T.TimestampType, T.TimestampNTZType, T.BinaryType)
@@ -63,25 +62,16 @@ class _Projection:
     new: list[str] = field(default_factory=list)
 
     def members(self, members: Members, fields: Sequence[Field], prefix: str) -> list[Column]:
-        names = list(members)
-        flattened = {
-            one.name: dotted
-            for one in fields
-            if one.is_struct and not candidates(one.name, names) and (dotted := dotted_keys(one, names))
-        }
-        direct = [one.name for one in fields if one.name not in flattened]
-        found = [prefix + name for name in names]
-        places = dict(zip(direct, locate([prefix + name for name in direct], found, self.where), strict=True))
-        taken = [*direct, *(name for dotted in flattened.values() for name in dotted.values())]
-        self.new += [prefix + name for name in undeclared(taken, names)]
+        matches, new = match_members(list(members), fields, prefix, self.where)
+        self.new += new
 
-        def column(one: Field) -> Column:
-            if one.name in places:
-                return self._select(*members[names[places[one.name]]], one)
-            inner = {rest: members[name] for rest, name in flattened[one.name].items()}
+        def column(one: Field, match: Match) -> Column:
+            if isinstance(match, str):
+                return self._select(*members[match], one)
+            inner = {rest: members[name] for rest, name in match.items()}
             return F.struct(*self.members(inner, one.children, f"{one.label}."))
 
-        return [column(one).alias(one.name, metadata={}) for one in fields]
+        return [column(one, match).alias(one.name, metadata={}) for one, match in zip(fields, matches, strict=True)]
 
     def _select(self, column: Column, source: T.DataType, one: Field) -> Column:
         if isinstance(source, T.NullType):
@@ -97,14 +87,14 @@ class _Projection:
             keys = F.transform(F.map_keys(column), self._selector(source.keyType, one.children[0]))
             values = F.transform(F.map_values(column), self._selector(source.valueType, one.children[1]))
             return F.map_from_arrays(keys, values)
-        raise self._other_shape(source, one)
+        raise other_shape(one, source.typeName(), self.where)
 
     def _selector(self, source: T.DataType, one: Field) -> Callable[[Column], Column]:
         return lambda element: self._select(element, source, one)
 
     def _leaf(self, column: Column, source: T.DataType, one: Field) -> Column:
         if one.children and not isinstance(source, (*_TEXT, T.VariantType)):
-            raise self._other_shape(source, one)
+            raise other_shape(one, source.typeName(), self.where)
         if not one.children and self._lossless(source, target := from_arrow_type(one.type, True)):
             return column.cast(target)
         self.exact = False
@@ -115,19 +105,12 @@ class _Projection:
         if isinstance(target, T.StringType):
             plain = isinstance(source, (*_TEXT, T.IntegralType, T.BooleanType, T.DateType))
             return plain and options.null_value is None
-        if isinstance(target, T.DecimalType) and (digits or isinstance(source, T.DecimalType)):
-            whole, scale = (
-                (source.precision - source.scale, source.scale) if isinstance(source, T.DecimalType) else (digits, 0)
-            )
-            return whole is not None and whole <= target.precision - target.scale and scale <= target.scale
+        if isinstance(target, T.DecimalType) and isinstance(source, T.DecimalType):
+            return source.scale <= target.scale and source.precision - source.scale <= target.precision - target.scale
+        if isinstance(target, T.DecimalType):
+            return digits is not None and digits <= target.precision - target.scale
         if isinstance(target, T.DoubleType):
             return isinstance(source, (T.DoubleType, T.FloatType, T.IntegerType, T.ShortType, T.ByteType))
         if isinstance(target, T.TimestampType) and isinstance(source, (T.TimestampNTZType, T.DateType)):
             return self.in_utc and options.time_zone is UTC
         return source == target or (digits is not None and digits <= _INTEGER_DIGITS.get(type(target), 0))
-
-    def _other_shape(self, source: T.DataType, one: Field) -> DeidsqlError:
-        return DeidsqlError(
-            f"`{one.label}` of {self.where} is of type {source.typeName()}, which does not fit its declaration",
-            "declare what it holds, as in `a.b` or `a[].b`, or give it a `data_type` of that shape",
-        )

@@ -1,4 +1,4 @@
-"""CSV and JSON files: Spark fetches the bytes, and deidsql.reading reads them on the executors."""
+"""Files read whole: Spark fetches the bytes, and deidsql.reading reads them on the executors."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Any
@@ -21,7 +21,9 @@ _SURVEY_DDL = "has_content boolean, absent array<string>, present array<string>,
 _RECENT_FILES = 32
 
 
-def read_text_files(spark: SparkSession, table: SourceTable, layout: Layout, files: Sequence[str] | None) -> SourceRead:
+def read_whole_files(
+    spark: SparkSession, table: SourceTable, layout: Layout, files: Sequence[str] | None
+) -> SourceRead:
     listing = binary_files(spark, table, files)
     found = landed(listing, table)
     _refuse_large(found, layout)
@@ -35,7 +37,7 @@ def read_text_files(spark: SparkSession, table: SourceTable, layout: Layout, fil
         surveys += _survey_earlier_files(spark, table, layout, surveys)
     new = [name for survey in surveys for name in survey.new]
     if missing := _never_seen(surveys):
-        raise missing_columns(missing, new, f"each record of {table.id}")
+        raise missing_columns(missing, new, table.id)
 
     def read(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
         for file, data in _opened(batches):
@@ -49,7 +51,7 @@ def _refuse_large(files: Sequence[LandedFile], layout: Layout) -> None:
         if file.size > layout.options.max_file_mb * MEGABYTE:
             raise DeidsqlError(
                 f"{shown(file.path)} is larger than {layout.options.max_file_mb} MB",
-                "gzip it, split it, or raise `options: {max_file_mb: }` and give Spark four times that in memory",
+                "compress it, split it, or raise `options: {max_file_mb: }` and give Spark four times that in memory",
             )
 
 
