@@ -1,13 +1,16 @@
 """Say why Spark failed without repeating its exception, which may quote a value or a whole row."""
 
 import re
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 from pyspark.errors import AnalysisException, PySparkException
 
 from deidsql.errors import DeidsqlError, Place, WorkerError
 
+_PACKAGE = f"{Path(__file__).parents[1]}/"
 _OURS = re.compile(f"WorkerError: {re.escape(WorkerError.OPEN)}(.*?){re.escape(WorkerError.CLOSE)}", re.DOTALL)
 # Looked for in the exception's text, and reported in our words.
 _SIGNS = (
@@ -28,6 +31,7 @@ _SIGNS = (
         "the session lacks the connector for a URI or format",
         "name its jar in `spark_conf: {spark.jars.packages: ...}`",
     ),
+    ("UnicodeDecodeError|Invalid UTF8|Wrapping .* failed", "a value is not valid UTF-8", "check the source's encoding"),
     ("Py4JNetworkError|ConnectionRefusedError|SparkContext was shut down", "Spark stopped", "run again"),
 )
 _FIXES = {
@@ -58,7 +62,9 @@ def explain(error: BaseException, place: Place | None = None) -> DeidsqlError:
             return DeidsqlError(message, fix, place=place)
     cause = cause_of(error)
     fix = next((fix for prefix, fix in _FIXES.items() if cause.startswith(prefix)), "")
-    unsaid = "its own message is withheld, as it may quote data"
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(_PACKAGE)]
+    where = f"; it was met at {frames[-1].filename.removeprefix(_PACKAGE)}:{frames[-1].lineno}" if frames else ""
+    unsaid = f"its own message is withheld, as it may quote data{where}"
     return DeidsqlError(f"failed with {cause}{_fragment(error)}", fix or unsaid, place=place)
 
 

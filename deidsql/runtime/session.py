@@ -8,9 +8,11 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 from pyspark import SparkConf, SparkContext
+from pyspark.errors import PySparkRuntimeError
 from pyspark.java_gateway import launch_gateway
 from pyspark.logger import PySparkLogger
 from pyspark.sql import SparkSession
@@ -54,13 +56,20 @@ def is_connect(spark: SparkSession) -> bool:
 
 def is_local(spark: SparkSession) -> bool:
     """Whether executors are this process's own JVM."""
-    return not is_connect(spark) and re.fullmatch(r"local(\[.*\])?", spark.sparkContext.master) is not None
+    return not is_connect(spark) and re.fullmatch(r"local(\[.*\])?", spark.sparkContext.master or "") is not None
 
 
 def cores(spark: SparkSession) -> int:
     if is_connect(spark):
         return int(spark.sql("select count(distinct spark_partition_id()) from range(10000)").collect()[0][0])
     return spark.sparkContext.defaultParallelism
+
+
+def running() -> SparkSession | None:
+    """The session of the notebook or program that called us. It is theirs to stop."""
+    with suppress(PySparkRuntimeError):
+        return SparkSession.active()
+    return None
 
 
 @contextmanager
@@ -143,7 +152,7 @@ def _launch(conf: SparkConf) -> SparkSession:
         if SparkContext._gateway is None:
             # Python workers write to the JVM's streams too, and what they write may hold values.
             quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-            SparkContext._ensure_initialized(gateway=launch_gateway(conf, quiet))
+            SparkContext._ensure_initialized(gateway=launch_gateway(conf, quiet))  # type: ignore[no-untyped-call]
         return SparkSession.builder.config(conf=conf).getOrCreate()
     except Exception as error:
         banner = subprocess.run([jars.java(), "-version"], capture_output=True, text=True, check=False).stderr
@@ -155,10 +164,8 @@ def _launch(conf: SparkConf) -> SparkSession:
 
 
 def _connect(remote: str, conf: Mapping[str, str]) -> SparkSession:
-    try:
-        import grpc  # noqa: F401
-    except ImportError:
-        raise StartError("Spark Connect needs more packages", "pip install 'pyspark[connect]'") from None
+    if find_spec("grpc") is None:
+        raise StartError("Spark Connect needs more packages", "pip install 'pyspark[connect]'")
     try:
         spark = SparkSession.builder.remote(remote).create()
         # The default keeps trying an absent server for ten minutes.

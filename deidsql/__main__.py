@@ -1,0 +1,3 @@
+from deidsql.cli.main import main
+
+main()

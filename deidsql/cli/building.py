@@ -1,0 +1,59 @@
+"""`run` and `test`."""
+
+import os
+
+import click
+
+from deidsql.cli.options import Chosen, Selecting, Selection, project_options, selection_options, working_on
+
+
+@click.command(cls=Selecting)
+@project_options
+@selection_options
+@click.option("--full-refresh", is_flag=True, help="Rebuild incremental and streaming models from the start.")
+@click.option("--keep-old-rows", is_flag=True, help="Apply an incremental model's changed rules from now on.")
+@click.option("--accept-loss", is_flag=True, help="Rebuild a table although some of its source files were purged.")
+@click.option("--follow", is_flag=True, help="Go on taking what arrives for streaming models, until stopped.")
+def run(chosen: Chosen, selection: Selection, follow: bool, **flags: bool) -> None:
+    """Build the models, and publish each after its tests pass."""
+    from deidsql.compiler.manifest import write_target
+
+    if flags["full_refresh"] and flags["keep_old_rows"]:
+        raise click.UsageError("--full-refresh keeps no old rows: give it or --keep-old-rows")
+    plan = chosen.plan()
+    names = selection.of(plan)
+    write_target(plan)
+
+    from deidsql.cli.terminal import conclude
+    from deidsql.runtime.builder import Options
+    from deidsql.runtime.run import run_models, write_results
+
+    with working_on(plan) as workspace:
+        records = run_models(workspace, names, Options("run", **flags), follow)
+        write_results(workspace, records)
+    where = plan.project.settings.warehouse.removeprefix(os.getcwd() + os.sep)
+    conclude(records, f" The tables are in {where}/." if any(record.ok for record in records) else "")
+
+
+@click.command(cls=Selecting)
+@project_options
+@selection_options
+@click.option("--unit", is_flag=True, help="Run the unit tests instead: they need no data, key or warehouse.")
+def test(chosen: Chosen, selection: Selection, unit: bool) -> None:
+    """Test the published tables."""
+    plan = chosen.plan()
+    names = selection.of(plan)
+
+    from deidsql.cli.terminal import conclude
+    from deidsql.runtime.published import check_published
+    from deidsql.runtime.run import write_results
+
+    with working_on(plan) as workspace:
+        if unit:
+            from deidsql.review.unit_tests import run_unit_tests
+
+            records = run_unit_tests(workspace, names)
+        else:
+            records = check_published(workspace, names)
+        write_results(workspace, records)
+    conclude(records)

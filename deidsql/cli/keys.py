@@ -1,0 +1,61 @@
+"""`keys`."""
+
+import base64
+
+import click
+
+from deidsql.cli.options import Chosen, project_options, working_on
+
+
+@click.group()
+def keys() -> None:
+    """Make, name, share and change keys."""
+
+
+@keys.command()
+def new() -> None:
+    """Print a new random key, for a secret manager or DEIDSQL_KEY."""
+    from deidsql.keys.key import new_key
+
+    click.echo(new_key())
+
+
+@keys.command("id")
+@project_options
+def id_(chosen: Chosen) -> None:
+    """Print the key's id, which is safe to show."""
+    from deidsql.keys.sources import required_key
+
+    project = chosen.project()
+    click.echo(required_key(project.settings.key, project.root).id)
+
+
+@keys.command()
+@project_options
+@click.argument("purpose", type=click.Choice(["pseudonymize", "integer", "encrypt", "encrypt_format"]))
+def export(chosen: Chosen, purpose: str) -> None:
+    """Print the base64 subkey for one PURPOSE under the project's scope.
+
+    A partner who has it can do that one thing, as docs/formats.md describes, and nothing else.
+    """
+    from deidsql.keys.sources import required_key
+
+    project = chosen.project()
+    subkey = required_key(project.settings.key, project.root).subkey(purpose, project.settings.scope)
+    click.echo(base64.b64encode(subkey).decode())
+
+
+@keys.command()
+@project_options
+@click.option("--crosswalk", is_flag=True, help="Also write old and new pseudonyms side by side, under `private`.")
+@click.option("--accept-loss", is_flag=True, help="Go on although some source files were purged.")
+def rotate(chosen: Chosen, crosswalk: bool, accept_loss: bool) -> None:
+    """Bring everything from the `previous_keys` under the current key."""
+    plan = chosen.plan()
+
+    from deidsql.cli.terminal import conclude
+    from deidsql.lifecycle.rotate import rotate as rotate_keys
+
+    with working_on(plan) as workspace:
+        records = rotate_keys(workspace, crosswalk, accept_loss)
+    conclude(records)

@@ -1,0 +1,71 @@
+"""`erase` and `purge`: each shows what it would delete, and deletes only with --yes."""
+
+from typing import TextIO
+
+import click
+
+from deidsql.cli.options import Chosen, project_options, working_on
+from deidsql.errors import DeidsqlError, StartError
+
+_yes = click.option("--yes", is_flag=True, help="Do it. Without this, nothing is changed.")
+_UNCHANGED = "Nothing was changed. To do it, add --yes."
+
+
+@click.command()
+@project_options
+@click.argument("file", type=click.File(encoding="utf-8-sig"))
+@click.option(
+    "--subject", multiple=True, metavar="SOURCE.TABLE.COLUMN", help="Whose values these are. May be repeated."
+)
+@click.option("--accept-loss", is_flag=True, help="Rebuild a table although some of its source files were purged.")
+@_yes
+def erase(chosen: Chosen, file: TextIO, subject: tuple[str, ...], accept_loss: bool, yes: bool) -> None:
+    """Forget the people in FILE (one a line, or - for standard input), now and in every later run."""
+    from deidsql.lifecycle.erase import erase as erase_subjects
+    from deidsql.lifecycle.subject_list import read_subjects
+    from deidsql.runtime.results import count
+
+    plan = chosen.plan()
+    try:
+        subjects = read_subjects(file, file.name, plan.project, subject)
+    except UnicodeDecodeError:
+        raise StartError(f"{file.name} is not UTF-8", "save it as UTF-8") from None
+    with working_on(plan) as workspace:
+        result = erase_subjects(workspace, subjects, subject, yes, accept_loss)
+
+    removed, rebuilt = ("removed", "rebuilt") if yes else ("to remove", "to rebuild")
+    click.echo(f"{count(len(subjects), 'subject')} of {', '.join(result.sources)}")
+    if result.other_sources:
+        click.echo(f"Left alone, as being about other people: {', '.join(result.other_sources)} (see --subject)")
+    for name, rows in (result.rows | result.private).items():
+        mentions = f", and their mention in {count(n, 'row')}" if (n := result.mentions.get(name)) else ""
+        if rows or name in result.rows:
+            click.echo(f"  {name}: {count(rows, 'row')} {removed}{mentions}")
+    for name in result.rebuilt:
+        click.echo(f"  {name}: {rebuilt} without them")
+    if not yes:
+        click.echo(_UNCHANGED)
+    if result.unreached:
+        raise DeidsqlError("they may still be in these tables", *(f"{k}: {why}" for k, why in result.unreached.items()))
+
+
+@click.command()
+@project_options
+@_yes
+def purge(chosen: Chosen, yes: bool) -> None:
+    """Delete landing files, quarantined rows and table versions older than their source's `retention_days`."""
+    from deidsql.lifecycle.purge import purge as purge_old
+    from deidsql.runtime.results import count
+
+    plan = chosen.plan()
+    if all(table.retention_days is None for table in plan.project.sources.values()):
+        click.echo("Nothing to purge: no source has `retention_days`.")
+        return
+    with working_on(plan) as workspace:
+        result = purge_old(workspace, yes)
+    click.echo(f"{'Deleted' if yes else 'To delete'}: {count(len(result.files), 'landing file')}")
+    lines = [*result.files, f"{count(result.quarantined, 'quarantined row')}"]
+    lines += [
+        f"{count(files, 'data file')} of old versions of {name}" for name, files in result.old_files.items() if files
+    ]
+    click.echo("\n".join([*(f"  {line}" for line in lines), *result.kept, *([] if yes else [_UNCHANGED])]))

@@ -1,0 +1,101 @@
+"""The options that commands share, and what they load."""
+
+import functools
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from deidsql.compiler.plan import Plan
+    from deidsql.project.records import Project
+    from deidsql.runtime.workspace import Workspace
+
+Command = Callable[..., None]
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """A project, as the command line names it."""
+
+    root: Path
+    target: str | None
+    vars: str | None
+
+    def project(self) -> "Project":
+        from deidsql.project.files import parse_yaml
+        from deidsql.project.load import load_project
+
+        given = parse_yaml(self.vars or "", "--vars", {}).mapping()
+        # As git does, work from any folder inside the project.
+        start = self.root.resolve()
+        root = next((one for one in (start, *start.parents) if (one / "project.yml").is_file()), start)
+        return load_project(
+            root if self.root == Path() else start, self.target, {k: v.plain() for k, v in given.items()}
+        )
+
+    def plan(self) -> "Plan":
+        from deidsql.compiler.compile import compile_project
+
+        return compile_project(self.project())
+
+
+@dataclass(frozen=True)
+class Selection:
+    select: tuple[str, ...]
+    exclude: tuple[str, ...]
+
+    def of(self, plan: "Plan") -> list[str]:
+        from deidsql.compiler.select import select_models
+
+        return select_models(plan, self.select, self.exclude)
+
+
+def project_options(command: Command) -> Command:
+    """The command gets `chosen`."""
+
+    @click.option("--project-dir", type=click.Path(path_type=Path), default=".", help="The folder of project.yml.")
+    @click.option("-t", "--target", help="A target of project.yml.")
+    @click.option("--vars", "variables", metavar="YAML", help="Values for var(), such as '{region: EU}'.")
+    @functools.wraps(command)
+    def with_project(project_dir: Path, target: str | None, variables: str | None, **others: Any) -> None:
+        command(chosen=Chosen(project_dir, target, variables), **others)
+
+    return with_project
+
+
+def selection_options(command: Command) -> Command:
+    """The command, of class Selecting, gets `selection`."""
+
+    @click.option("-s", "--select", multiple=True, metavar="MODELS", help="Such as m, +m, m+, tag:t or path:models/x.")
+    @click.option("--exclude", multiple=True, metavar="MODELS", help="Leave these out.")
+    @functools.wraps(command)
+    def with_selection(select: tuple[str, ...], exclude: tuple[str, ...], **others: Any) -> None:
+        command(selection=Selection(select, exclude), **others)
+
+    return with_selection
+
+
+class Selecting(click.Command):
+    """As in dbt, `-s a b` selects both."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        spread: list[str] = []
+        for word in args:
+            if not word.startswith("-") and spread[-2:-1] and spread[-2] in ("-s", "--select", "--exclude"):
+                spread.append(spread[-2])
+            spread.append(word)
+        return super().parse_args(ctx, spread)
+
+
+@contextmanager
+def working_on(plan: "Plan", quiet: bool = False) -> Iterator["Workspace"]:
+    """A workspace that reports to the terminal. If `quiet`, notes go to standard error, leaving the output clean."""
+    from deidsql.cli.terminal import Terminal
+    from deidsql.runtime.workspace import open_workspace
+
+    with Terminal(plan, quiet) as terminal, open_workspace(plan, terminal) as workspace:
+        yield workspace

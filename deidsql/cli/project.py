@@ -1,0 +1,94 @@
+"""`init`, `compile`, `ls` and `debug`: the commands that touch no table."""
+
+import json
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from deidsql.cli.options import Chosen, Selecting, Selection, project_options, selection_options, working_on
+from deidsql.errors import DeidsqlError, StartError
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path), default=".")
+def init(folder: Path) -> None:
+    """Start a project in FOLDER, with invented data to try it on."""
+    from deidsql.project.scaffold import write_starter
+
+    write_starter(folder)
+    enter = "" if folder == Path() else f"cd {shlex.quote(str(folder))} && "
+    click.echo(f"Wrote a starter project. Next:\n    {enter}deidsql run")
+
+
+@click.command("compile", cls=Selecting)
+@project_options
+@selection_options
+def compile_(chosen: Chosen, selection: Selection) -> None:
+    """Check all models for leaks, with no Spark, data or key, and write their SQL to target/."""
+    from deidsql.compiler.manifest import write_target
+    from deidsql.reading.options import check_source
+
+    plan = chosen.plan()
+    for table in plan.project.sources.values():
+        check_source(table)
+    names = selection.of(plan)
+    write_target(plan)
+    for model in (plan.models[name] for name in names):
+        for waiver in model.waivers:
+            click.echo(f"{waiver.place}: waiver: {waiver.macro} on `{waiver.column}`: {waiver.reason}")
+    click.echo(f"No leak in {len(names)} model{'s' * (len(names) != 1)}. The SQL is in target/compiled/.")
+
+
+@click.command(cls=Selecting)
+@project_options
+@selection_options
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with each model's columns.")
+def ls(chosen: Chosen, selection: Selection, as_json: bool) -> None:
+    """List the models, in the order that they are built."""
+    plan = chosen.plan()
+    models = [plan.models[name] for name in selection.of(plan)]
+    listed = [
+        {
+            "name": model.name,
+            "path": model.model.path,
+            "materialized": model.config.materialized,
+            "tags": model.config.tags,
+            "depends_on": [*model.direct_sources, *model.refs],
+            "columns": [{"name": one.name, "class": one.class_, "macro": one.macro} for one in model.columns],
+        }
+        for model in models
+    ]
+    click.echo(json.dumps(listed, indent=2) if as_json else "\n".join(model.name for model in models))
+
+
+@click.command()
+@project_options
+def debug(chosen: Chosen) -> None:
+    """Check the project, Java, Spark, the key and each source, and change nothing."""
+    from importlib.metadata import version
+
+    plan = chosen.plan()
+    project, faults = plan.project, []
+
+    from deidsql.runtime.diagnose import checks
+    from deidsql.runtime.failures import explained
+
+    click.echo(", ".join(f"{name} {version(name)}" for name in ("deidsql", "pyspark", "delta-spark", "sqlglot")))
+    with working_on(plan) as workspace:
+
+        def show(name: str, check: Callable[[], str]) -> None:
+            try:
+                with explained():
+                    workspace.listener.note(f"ok      {name}: {check()}")
+            except DeidsqlError as error:
+                faults.append(name)
+                workspace.listener.note(f"FAILED  {name}: {error}")
+
+        show("project", lambda: f"{project.root}, {len(plan.models)} models, no leak")
+        for name, check in checks(workspace):
+            if not {"Java", "Spark"} & set(faults):
+                show(name, check)
+    if faults:
+        raise StartError(f"not ready: {', '.join(faults)}")

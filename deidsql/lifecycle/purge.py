@@ -1,0 +1,120 @@
+"""`deidsql purge`: delete what is older than a source's `retention_days`."""
+
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+
+from pyspark.sql import functions as F
+
+from deidsql.project.records import SourceTable
+from deidsql.runtime import journal, loss, rules
+from deidsql.runtime.bad_rows import QUARANTINE
+from deidsql.runtime.fields import any_of
+from deidsql.runtime.history import rewrite
+from deidsql.runtime.increments.ledger import FILE_FORMATS, ledger_name, stamp
+from deidsql.runtime.increments.state import load_state
+from deidsql.runtime.inventory import built_models
+from deidsql.runtime.locations import location
+from deidsql.runtime.results import PASSED
+from deidsql.runtime.run import claim_all
+from deidsql.runtime.sources.read import LandedFile, list_files
+from deidsql.runtime.tables import Table, setting
+from deidsql.runtime.workspace import Workspace
+
+
+@dataclass
+class Purge:
+    """What was deleted, or would be."""
+
+    files: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)  # why old files stay
+    quarantined: int = 0
+    old_files: dict[str, int] = field(default_factory=dict)  # by table: data files of old versions
+
+
+def purge(workspace: Workspace, confirmed: bool) -> Purge:
+    if confirmed:
+        claim_all(workspace)
+        journal.recover(workspace)
+    days = {
+        name: table.retention_days
+        for name, table in workspace.project.sources.items()
+        if table.retention_days is not None
+    }
+    cutoffs = {name: datetime.now(UTC) - timedelta(days=min(limit, 36_500)) for name, limit in days.items()}
+    result = Purge()
+    for name, cutoff in cutoffs.items():
+        _purge_files(workspace, workspace.project.sources[name], cutoff, result, confirmed)
+
+    quarantine = Table(workspace.spark, workspace.private / QUARANTINE)
+    if cutoffs and quarantine.exists():
+        old = any_of((F.col("source") == name) & (F.col("quarantined_at") < at) for name, at in cutoffs.items())
+        result.quarantined = quarantine.read().where(old).count()
+        if confirmed and result.quarantined:
+            rewrite(quarantine, quarantine.read().where(~old))
+
+    for name in built_models(workspace):
+        sources = rules.sources_behind(workspace.plan, workspace.plan.models[name])
+        if (limit := min((days[source] for source in sources & days.keys()), default=None)) is not None:
+            result.old_files[name] = _vacuum(workspace.table(name), limit, confirmed)
+    if confirmed:
+        record = workspace.record("purge")
+        record.status = PASSED
+        record.counts = {"files": len(result.files), "quarantine": result.quarantined}
+        record.counts["old_data_files"] = sum(result.old_files.values())
+        journal.close(workspace, [record])
+    return result
+
+
+def _purge_files(workspace: Workspace, table: SourceTable, cutoff: datetime, result: Purge, confirmed: bool) -> None:
+    if table.format not in FILE_FORMATS:
+        return
+    old = [file for file in list_files(workspace.spark, table) if file.modified < cutoff]
+    readers = [model for model in workspace.plan.models.values() if model.query and table.id in model.query.sources]
+    whole = [model.name for model in readers if model.config.materialized == "table" or model.feed != table.id]
+    whole += [
+        other.id
+        for other in workspace.project.sources.values()
+        if other is not table and _shares(workspace, other, old)
+    ]
+    if old and (whole or not readers):
+        why = f"{whole[0]} reads all of them each time" if whole else "no model has loaded them"
+        result.kept.append(f"{len(old):,} old files of {table.id} stay: {why}")
+        return
+    ledgers = [_ledger(workspace, model.name) for model in readers]
+    loaded = [
+        file for file in old if all(ledger.get(ledger_name(table, file), [])[:2] == stamp(file) for ledger in ledgers)
+    ]
+    if len(loaded) < len(old):
+        result.kept.append(
+            f"{len(old) - len(loaded):,} old files of {table.id} stay: no passing run has published them"
+        )
+    result.files += [file.path.removeprefix("file:") for file in loaded]
+    if confirmed and loaded:
+        loss.note_purge(workspace, [model.name for model in readers], table.id)
+        for file in loaded:
+            location(file.path.removeprefix("file:"), lambda: workspace.spark).delete()
+
+
+def _shares(workspace: Workspace, other: SourceTable, files: list[LandedFile]) -> bool:
+    """Whether another source reads any of the same files."""
+    if not files or other.format not in FILE_FORMATS:
+        return False
+    listed = workspace.once(("files", other.id), lambda: {file.path for file in list_files(workspace.spark, other)})
+    return any(file.path in listed for file in files)
+
+
+def _ledger(workspace: Workspace, model: str) -> dict[str, list[object]]:
+    state = load_state(workspace, model)
+    return (
+        state.files if state and workspace.table(model).properties().get(rules.GENERATION) == state.generation else {}
+    )
+
+
+def _vacuum(table: Table, days: int, confirmed: bool) -> int:
+    statement = f"VACUUM {table.sql} RETAIN {days * 24} HOURS"
+    # The check guards writers that are under way, and we hold the table's lease.
+    with setting(table.spark, "spark.databricks.delta.retentionDurationCheck.enabled", "false"):
+        files = table.spark.sql(f"{statement} DRY RUN").count()
+        if confirmed and files:
+            table.spark.sql(statement).collect()
+    return files

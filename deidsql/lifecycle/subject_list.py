@@ -1,0 +1,41 @@
+"""The file that `erase` is given. A line that is misread would leave its person in, without a word."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from deidsql.errors import Place, StartError
+from deidsql.lifecycle.reach import kinds_meant
+from deidsql.project.records import Project
+from deidsql.project.subjects import kind_of
+
+MAX_SUBJECTS = 100_000
+_SHAPES = {"email": r"[^@\s,;<>]+@[^@\s,;<>]+", "phone": r"[^,;\t]*[0-9][^,;\t]*", "card": r"[0-9 -]+"}
+_ONE_CELL = r"[^;\t\x00]+"
+
+
+def read_subjects(lines: Iterable[str], path: str, project: Project, named: Sequence[str]) -> list[str]:
+    """Takes one column as a spreadsheet saves it: with a header, quotes, and empty rows or cells."""
+    kinds = kinds_meant(project, named)
+    columns = [one for table in project.sources.values() for one in table.columns if kind_of(table, one) in kinds]
+    headers = {_bare(name) for name in ("subject", "subjects", *kinds, *(column.name for column in columns))}
+    shapes = {
+        _SHAPES.get(str(one.class_), r"-?[0-9]+" if one.data_type.endswith("int") else _ONE_CELL) for one in columns
+    }
+    subjects: dict[str, None] = {}
+    for number, line in enumerate(lines, 1):
+        value = re.sub(r'^"(.*)"$', r"\1", line.strip(" \t\r\n\u00a0,;")).strip()
+        if not value or (not subjects and _bare(value) in headers):
+            continue
+        if not any(re.fullmatch(shape, value) for shape in shapes):
+            what = " or ".join(sorted(kinds))
+            raise StartError(f"this is not one {what}", "give one a line, and nothing else", place=Place(path, number))
+        subjects[value] = None
+        if len(subjects) > MAX_SUBJECTS:
+            raise StartError(f"there are over {MAX_SUBJECTS:,} subjects", "split the file", place=Place(path))
+    if not subjects:
+        raise StartError("there is no subject in it", "give one a line", place=Place(path))
+    return list(subjects)
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name.lower())

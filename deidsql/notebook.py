@@ -1,0 +1,43 @@
+"""`deidsql.run`, for a notebook or a scheduler's own program."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from os import PathLike, fspath
+from typing import Any
+
+from pyspark.sql import SparkSession
+
+from deidsql.compiler.compile import compile_project
+from deidsql.compiler.select import select_models
+from deidsql.errors import DeidsqlError
+from deidsql.keys.key import parse_key
+from deidsql.project.load import load_project
+from deidsql.runtime.builder import Options
+from deidsql.runtime.results import Listener, Record
+from deidsql.runtime.run import run_models
+from deidsql.runtime.workspace import open_workspace
+
+
+class _Log(Listener):
+    def note(self, text: str) -> None:
+        logging.getLogger("deidsql").warning(text)
+
+
+def run_project(
+    root: str | PathLike[str],
+    spark: SparkSession | None,
+    key: str | bytes | None,
+    select: Sequence[str],
+    exclude: Sequence[str],
+    target: str | None,
+    variables: Mapping[str, Any] | None,
+    full_refresh: bool,
+) -> list[Record]:
+    plan = compile_project(load_project(fspath(root), target, variables))
+    names = select_models(plan, select, exclude)
+    with open_workspace(plan, _Log(), spark, None if key is None else parse_key(key, "`key=`")) as workspace:
+        records = run_models(workspace, names, Options(full_refresh=full_refresh))
+    if failed := [record for record in records if not record.ok]:
+        problems = (f"{one.model or 'test'}: {text}" for one in failed for text in [one.error, *one.failures] if text)
+        raise DeidsqlError("the run failed", *problems)
+    return records

@@ -1,0 +1,188 @@
+"""One pass over the chosen models: stage and test each, then publish it once all the tests that read it have passed.
+
+A model reads its parents as they are staged, so a test over several models can hold all of them back.
+"""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+
+from pyspark.sql import DataFrame
+
+from deidsql.compiler.plan import CompiledModel
+from deidsql.errors import DeidsqlError, Place
+from deidsql.runtime import loss, rules
+from deidsql.runtime.bad_rows import Admitted
+from deidsql.runtime.build import build_table
+from deidsql.runtime.candidate import Candidate, publish
+from deidsql.runtime.failures import explain
+from deidsql.runtime.fields import named
+from deidsql.runtime.increments.feeds import build_increment
+from deidsql.runtime.increments.increment import Increment
+from deidsql.runtime.increments.start import Start, find_start
+from deidsql.runtime.increments.state import State
+from deidsql.runtime.increments.streams import drain, is_stream
+from deidsql.runtime.inputs import Inputs
+from deidsql.runtime.results import FAILED, NOT_CHECKED, PASSED, PUBLISHED, SKIPPED, UNCHANGED, Outcome, Record
+from deidsql.runtime.safety.raw_values import of_all_sources
+from deidsql.runtime.safety.shared import SharedTest, shared_tests
+from deidsql.runtime.schedule import Schedule
+from deidsql.runtime.staging import staging_folder
+from deidsql.runtime.workspace import Scratch
+
+
+@dataclass(frozen=True)
+class Options:
+    action: str = "run"
+    full_refresh: bool = False
+    keep_old_rows: bool = False
+    accept_loss: bool = False
+    forget: bool = False  # remove older versions, whatever has changed
+    quiet: bool = False  # say nothing of a model with no new rows
+
+
+class _TestsFailed(Exception):
+    """The record has the outcomes."""
+
+
+class Builder:
+    def __init__(self, inputs: Inputs, names: Sequence[str], options: Options) -> None:
+        self.inputs, self.workspace, self.options = inputs, inputs.workspace, options
+        self.models = {name: self.workspace.plan.models[name] for name in names}
+        self.schedule = Schedule(self.workspace)
+        self.records = {name: self._record(model) for name, model in self.models.items()}
+        self.finished: list[Record] = []
+        self.streams = {name for name, model in self.models.items() if is_stream(self.workspace, model)}
+        self._candidates: dict[str, Candidate] = {}
+        self._in_stream: dict[str, list[SharedTest]] = {name: [] for name in self.streams}
+
+        for name, model in self.models.items():
+            # A stream commits as it goes, so what it reads must be published first.
+            waits = [("publish" if name in self.streams else "stage", parent) for parent in self._parents(model)]
+            self.schedule.add(("stage", name), f"building {name}", partial(self._stage, model), waits)
+            waits = [("stage", name), *(("publish", parent) for parent in self._parents(model))]
+            self.schedule.add(("publish", name), f"publishing {name}", partial(self._publish, model), waits)
+        for number, test in enumerate(shared_tests(self.workspace.plan)):
+            if test.guards & self.models.keys() or (not test.reads and options.action == "run"):
+                self._add_test(("test", number), test)
+
+    def _parents(self, model: CompiledModel) -> set[str]:
+        queries = filter(None, (model.query, model.incremental_query))
+        return {name for query in queries for name in query.models if name in self.models} - {model.name}
+
+    def _record(self, model: CompiledModel) -> Record:
+        record = self.workspace.record(self.options.action, model.name)
+        record.rule_version = rules.rule_version(self.workspace, model)
+        record.key_id, record.waivers = rules.key_id(self.workspace, model), rules.waivers(model)
+        return record
+
+    def _add_test(self, step: tuple[str, int], test: SharedTest) -> None:
+        reads, guards = test.reads & self.models.keys(), sorted(test.guards & self.models.keys())
+        last = max(reads, key=list(self.models).index, default="")
+        if guards == [last] and last in self.streams:
+            self.schedule.steps["stage", last].needs |= {("publish", name) for name in reads - {last}}
+            self._in_stream[last].append(test)
+            return
+        held: list[str] = []
+        self.schedule.add(step, f"testing {test.name}", partial(self._test, test, held), (("stage", n) for n in reads))
+        held += [name for name in guards if name not in self.streams and self.schedule.hold(("publish", name), step)]
+
+    @contextmanager
+    def _timed(self, model: CompiledModel) -> Iterator[None]:
+        began = time.monotonic()
+        try:
+            yield
+        except _TestsFailed:
+            self.records[model.name].fail()
+        except Exception as error:
+            interrupted = DeidsqlError("interrupted") if self.schedule.stopping.is_set() else error
+            self.records[model.name].fail(explain(interrupted, Place(model.model.path)))
+        self.records[model.name].seconds += time.monotonic() - began
+
+    def _may_go_on(self, model: CompiledModel) -> bool:
+        record = self.records[model.name]
+        if record.ok and (broken := sorted(name for name in self._parents(model) if not self.records[name].ok)):
+            record.status, record.error = SKIPPED, f"`{broken[0]}` was not published"
+        return record.ok
+
+    def _stage(self, model: CompiledModel) -> None:
+        if not self._may_go_on(model):
+            return
+        record = self.records[model.name]
+        with self._timed(model):
+            if model.config.materialized == "table":
+                self._start(model)
+                candidate: Candidate | None = build_table(
+                    self.inputs, model, record, partial(of_all_sources, self.inputs, keep=len(self.models) > 1)
+                )
+            elif model.name in self.streams:
+                record.status = UNCHANGED
+                drain(self.workspace, model, self._start(model), partial(self._commit_batch, model))
+                return
+            else:
+                candidate = build_increment(self.inputs, model, record, self._start(model))
+            if record.failures:
+                raise _TestsFailed
+            if candidate is None:
+                record.status = UNCHANGED
+                return
+            self._candidates[model.name] = candidate
+            rows = candidate.whole.select(*(named(column.name) for column in model.columns))
+            self.inputs.staged[model.name] = Admitted(rows, record.rows_total or 0)
+
+    def _start(self, model: CompiledModel) -> Start:
+        anew = self.options.full_refresh or model.config.materialized == "table"
+        start = Start() if anew else find_start(self.workspace, model, self.options.keep_old_rows)
+        if start.old is None and not self.options.accept_loss:
+            loss.refuse_loss(self.workspace, model.name)
+        return start
+
+    def _commit_batch(self, model: CompiledModel, fed: DataFrame, start: Start, state: State) -> None:
+        record, began = self._record(model), time.monotonic()
+        previous, self.records[model.name] = self.records[model.name], record
+        if previous.status == PUBLISHED:
+            self._finish(previous)
+        with Scratch(self.workspace.spark) as scratch:
+            inputs = self.inputs.within(scratch)
+            candidate = Increment(inputs, model, record, start, state).build(scratch.cached(fed))
+            record.tests += [test.run(inputs, {model.name: candidate.whole}) for test in self._in_stream[model.name]]
+            if record.failures:
+                raise _TestsFailed
+            record.seconds = time.monotonic() - began
+            self._commit(model, candidate)
+        record.seconds = 0
+        staging_folder(self.workspace, model.name).delete()
+
+    def _test(self, test: SharedTest, held: list[str]) -> None:
+        broken = sorted(name for name in test.reads & self.models.keys() if not self.records[name].ok)
+        outcome = Outcome(test.name, NOT_CHECKED, detail=f"`{broken[0]}` failed") if broken else test.run(self.inputs)
+        for record in (self.records[name] for name in held if self.records[name].ok):
+            record.tests.append(outcome)
+            if broken:
+                record.status, record.error = SKIPPED, f"its test {test.name} also reads `{broken[0]}`, which failed"
+            elif outcome.status == FAILED:
+                record.fail()
+        if not held and not broken:
+            record = self.workspace.record("test")
+            record.tests, record.status = [outcome], FAILED if outcome.status == FAILED else PASSED
+            self._finish(record)
+
+    def _publish(self, model: CompiledModel) -> None:
+        if self._may_go_on(model) and (candidate := self._candidates.get(model.name)):
+            with self._timed(model):
+                self._commit(model, candidate)
+        self._finish(self.records[model.name])
+
+    def _commit(self, model: CompiledModel, candidate: Candidate) -> None:
+        publish(self.workspace, model, self.records[model.name], candidate, self.options.forget)
+        if candidate.write == "replace":
+            loss.clear_loss(self.workspace, model.name)
+
+    def _finish(self, record: Record) -> None:
+        if record.table_version is None:
+            record.rows_written, record.rows_total = 0, None
+        self.finished.append(record)
+        if record.status != UNCHANGED or not self.options.quiet:
+            self.workspace.listener.finished(record)

@@ -1,0 +1,57 @@
+"""A model's rows between their tests and their commit."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+
+from pyspark.sql import DataFrame
+
+from deidsql.compiler.plan import CompiledModel
+from deidsql.runtime import journal, rules
+from deidsql.runtime.catalog import name_in_catalog
+from deidsql.runtime.increments.state import State
+from deidsql.runtime.results import Record
+from deidsql.runtime.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Candidate:
+    new: DataFrame
+    whole: DataFrame  # the table as it will be
+    write: str = "replace"  # or append; merge; restate, which replaces the table with its old rows and the new
+    state: State | None = None
+    before_commit: Callable[[], None] | None = None
+
+
+def publish(workspace: Workspace, model: CompiledModel, record: Record, candidate: Candidate, forget: bool) -> None:
+    """In one commit. With `forget`, or where the protections have changed, older versions are removed."""
+    table, config = workspace.table(model.name), model.config
+    rows = rules.with_metadata(workspace, model, candidate.new)
+    stored = table.properties()
+    properties = rules.properties(workspace, model)
+    if candidate.state:
+        properties[rules.GENERATION] = candidate.state.generation
+
+    changed = rules.changed_protections(workspace, model, stored)
+    forget = forget and candidate.write == "replace"
+    if candidate.write in ("replace", "restate") and changed and not forget:
+        forget = True
+        what = ", ".join(f"`{name}`" if name else "the table" for name in changed[:5]) + (", …" if changed[5:] else "")
+        record.notes.append(
+            f"the protection of {what} changed, so older versions were removed from the data and the log"
+        )
+
+    def write(tag: str) -> None:
+        if candidate.write == "merge":
+            table.upsert(rows, config.unique_key, tag)
+        elif candidate.write == "append":
+            table.append(rows, tag)
+        else:
+            table.replace(rows, properties, config.partition_by, tag)
+
+    if candidate.before_commit:
+        candidate.before_commit()
+    journal.commit(
+        workspace, record, write, asdict(candidate.state) if candidate.state else None, forget and bool(stored)
+    )
+    if config.publish:
+        name_in_catalog(workspace, model.name)

@@ -1,0 +1,38 @@
+"""Small builders of Spark expressions."""
+
+from collections.abc import Iterable, Sequence
+from functools import reduce
+
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from deidsql.project.nesting import quote
+from deidsql.project.records import EACH, SourceColumn
+
+
+def named(name: str) -> Column:
+    """A dot in the name is a dot."""
+    return F.col(quote(name))
+
+
+def field_of(column: SourceColumn) -> Column:
+    """A declared column, however deep. One inside an array gives an array."""
+    return _descend(named(column.path[0]), column.path[1:])
+
+
+def _descend(value: Column, path: Sequence[str]) -> Column:
+    if not path:
+        return value
+    if path[0] == EACH:
+        return F.transform(value, lambda element: _descend(element, path[1:]))
+    return _descend(value.getField(path[0]), path[1:])
+
+
+def any_of(tests: Iterable[Column]) -> Column:
+    return reduce(lambda left, right: left | right, tests, F.lit(False))
+
+
+def union_of(frames: Sequence[DataFrame]) -> DataFrame:
+    """In halves: Spark analyses each step, so a chain would take quadratic time."""
+    half = len(frames) // 2
+    return union_of(frames[:half]).union(union_of(frames[half:])) if half else frames[0]

@@ -1,0 +1,57 @@
+"""Whether a model goes on from its table, or starts again."""
+
+from dataclasses import dataclass, field
+
+from pyspark.sql import DataFrame
+
+from deidsql.compiler.plan import CompiledModel
+from deidsql.errors import DeidsqlError
+from deidsql.project.classes import NEEDS_MACRO
+from deidsql.runtime import rules
+from deidsql.runtime.increments.state import State, load_state
+from deidsql.runtime.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Start:
+    state: State = field(default_factory=State)
+    old: DataFrame | None = None  # None for a full build
+    new_rules: bool = False
+
+
+def find_start(workspace: Workspace, model: CompiledModel, keep_old_rows: bool) -> Start:
+    table = workspace.table(model.name)
+    stored = table.properties()
+    if rules.GENERATION not in stored:
+        return Start()
+    refresh = f"deidsql run -s {model.name} --full-refresh"
+    state = load_state(workspace, model.name)
+    if state is None or state.generation != stored[rules.GENERATION]:
+        raise DeidsqlError(
+            f"what this table has loaded is not on record in {workspace.private.path}",
+            f"check `private`, or rebuild it: {refresh}",
+        )
+    old, new_rules = table.read(), stored[rules.RULE_VERSION] != rules.rule_version(workspace, model)
+    if new_rules and not keep_old_rows:
+        raise DeidsqlError(
+            "its rules have changed since the table was built",
+            f"apply them to all rows: {refresh}",
+            "or from now on: add --keep-old-rows",
+        )
+    if new_rules:
+        _check_old_rows(model, old, rules.changed_protections(workspace, model, stored), refresh)
+    return Start(state, old, new_rules)
+
+
+def _check_old_rows(model: CompiledModel, old: DataFrame, changed: list[str], refresh: str) -> None:
+    macros = {one.name.lower(): one.metadata.get("deidsql", {}).get("macro") for one in old.schema}
+    for column in model.columns:
+        name = column.name.lower()
+        if name not in changed:
+            continue
+        if name in map(str.lower, model.config.unique_key):
+            raise DeidsqlError(f"the key `{column.name}` changed, so new rows would not meet the old ones", refresh)
+        # Models downstream would take the old, raw values for protected ones.
+        personal = any(origin.class_ in NEEDS_MACRO for origin in column.origins)
+        if personal and macros[name] in (None, "reveal") and column.macro not in (None, "reveal"):
+            raise DeidsqlError(f"the old rows hold `{column.name}` unprotected, so they cannot be kept", refresh)

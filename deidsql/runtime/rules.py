@@ -1,0 +1,98 @@
+"""What a table says of how it was made: its properties and its columns' metadata."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from deidsql.compiler.plan import Column, CompiledModel, Plan
+from deidsql.project.nesting import quote
+from deidsql.runtime.workspace import Workspace
+
+RULE_VERSION = "deidsql.rule_version"
+RULES = "deidsql.rules"  # the same without the key, so that staleness can be told without it
+KEY_ID = "deidsql.key_id"
+PROTECTIONS = "deidsql.protections"
+SOURCES = "deidsql.sources"
+GENERATION = "deidsql.generation"
+
+
+def _digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+def key_id(workspace: Workspace, model: CompiledModel) -> str | None:
+    return workspace.key.id if model.keyed else None
+
+
+def rule_version(workspace: Workspace, model: CompiledModel) -> str:
+    return _digest(model.rules, key_id(workspace, model))
+
+
+def sources_behind(plan: Plan, model: CompiledModel) -> set[str]:
+    """Through other models too."""
+    seen, waiting = {model.name}, [model]
+    sources: set[str] = set()
+    while waiting:
+        current = waiting.pop()
+        sources.update(current.direct_sources)
+        waiting += [plan.models[name] for name in current.refs if name not in seen]
+        seen.update(current.refs)
+    return sources
+
+
+def protections(workspace: Workspace, model: CompiledModel) -> dict[str, str]:
+    """A fingerprint of each column's classes, macros and waivers, and under '' of the whole table's guarantees."""
+
+    def of(column: Column) -> str:
+        origins = sorted({(origin.class_, origin.macro or "") for origin in column.origins})
+        waivers = [(one.test, one.values) for one in model.model.waivers if one.column.lower() == column.name.lower()]
+        params = {name: value for name, value in column.params.items() if name != "reason"}
+        return _digest(origins, column.macro, params, waivers, workspace.settings.scope if column.keyed else None)
+
+    config = model.config
+    whole = (
+        _digest(config.k_anonymity, config.l_diversity, config.standard) if any(c.quasi for c in model.columns) else ""
+    )
+    return {"": whole} | {column.name.lower(): of(column) for column in model.columns}
+
+
+def changed_protections(workspace: Workspace, model: CompiledModel, stored: Mapping[str, str]) -> list[str]:
+    """The stored columns that are gone or protected otherwise now. A new column changes nothing that was stored."""
+    now = protections(workspace, model)
+    before = json.loads(stored.get(PROTECTIONS, "{}"))
+    return [name for name, fingerprint in before.items() if fingerprint and now.get(name) != fingerprint]
+
+
+def properties(workspace: Workspace, model: CompiledModel) -> dict[str, str]:
+    ours = {
+        RULE_VERSION: rule_version(workspace, model),
+        RULES: model.rules,
+        KEY_ID: key_id(workspace, model),
+        PROTECTIONS: json.dumps(protections(workspace, model)),
+        SOURCES: json.dumps(sorted(sources_behind(workspace.plan, model))),
+    }
+    return dict(model.config.tblproperties) | {name: value for name, value in ours.items() if value}
+
+
+def with_metadata(workspace: Workspace, model: CompiledModel, rows: DataFrame) -> DataFrame:
+    """The published columns alone, each with how it is protected."""
+
+    def described(column: Column) -> dict[str, Any]:
+        facts = {"class": column.class_, "macro": column.macro}
+        if column.macro:
+            facts["parameters"] = json.dumps(column.params, sort_keys=True, default=str)
+        if column.keyed:
+            facts |= {"scope": workspace.settings.scope, "key_id": workspace.key.id}
+        return {"deidsql": {name: value for name, value in facts.items() if value is not None}}
+
+    return rows.select(*(F.col(quote(c.name)).alias(c.name, metadata=described(c)) for c in model.columns))
+
+
+def waivers(model: CompiledModel) -> list[dict[str, Any]]:
+    in_sql = [(waiver.macro, waiver.column, waiver.reason) for waiver in model.waivers]
+    in_yaml = [(waiver.test, waiver.column, waiver.reason) for waiver in model.model.waivers]
+    return [{"kind": kind, "column": column, "reason": reason} for kind, column, reason in in_sql + in_yaml]

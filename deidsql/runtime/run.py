@@ -1,0 +1,135 @@
+"""`deidsql run`."""
+
+import json
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
+
+from deidsql.compiler.plan import CompiledModel, Plan
+from deidsql.errors import DeidsqlError, StartError
+from deidsql.reading.options import check_source
+from deidsql.runtime import journal, vault
+from deidsql.runtime.builder import Builder, Options
+from deidsql.runtime.cluster import check_cluster
+from deidsql.runtime.erasures import load_erasures
+from deidsql.runtime.failures import explained
+from deidsql.runtime.functions import context_for
+from deidsql.runtime.inputs import Inputs, Stores
+from deidsql.runtime.inventory import orphans
+from deidsql.runtime.keyring import check_key
+from deidsql.runtime.results import PUBLISHED, UNCHANGED, Record
+from deidsql.runtime.safety.joined import joined_k
+from deidsql.runtime.staging import staging_folder
+from deidsql.runtime.workspace import Scratch, Workspace
+from deidsql.udfs.needs import needs_key
+
+_POLL_SECONDS = 2
+
+
+def run_models(workspace: Workspace, selected: Sequence[str], options: Options, follow: bool = False) -> list[Record]:
+    plan = workspace.plan
+    names = [name for name, model in plan.models.items() if name in selected and model.stored]
+    streaming = [name for name in names if plan.models[name].config.materialized == "streaming"]
+    if follow and not streaming:
+        raise StartError("--follow needs a streaming model, and none is selected")
+    claim(workspace, names)
+    check_key(workspace, needed=any(_needs_key(plan, plan.models[name]) for name in names))
+    prepare(workspace, names)
+    for place in orphans(workspace):
+        workspace.listener.note(f"No model makes {place.path} any more. It stays until you delete it.")
+
+    records = build(workspace, names, options)
+    later = replace(options, full_refresh=False, quiet=True)
+    while follow and all(record.ok for record in records):
+        time.sleep(_POLL_SECONDS)
+        records = build(workspace, streaming, later)
+        fed = {str(record.model) for record in records if record.status == PUBLISHED}
+        records += build(
+            workspace, [name for name in descendants(plan, fed) if name in names and name not in streaming], later
+        )
+    return records
+
+
+def claim(workspace: Workspace, names: Sequence[str]) -> None:
+    """Take the models, and the vault if they use it, or exit."""
+    models = [workspace.plan.models[name] for name in names]
+    workspace.key_if_any  # noqa: B018  # a bad key should not wait for Spark
+    for table in workspace.project.sources.values():
+        check_source(table)
+    workspace.leases.take([*names, *([vault.LEASE] if any(map(_uses_vault, models)) else [])])
+
+
+def prepare(workspace: Workspace, names: Sequence[str]) -> None:
+    """All that can stop a run from starting, and what dead runs left."""
+    models = [workspace.plan.models[name] for name in names]
+    for call in (call for model in models if model.query for call in model.query.udfs):
+        context_for(workspace, call)
+    load_erasures(workspace)
+    if any(map(_uses_vault, models)):
+        vault.require_vault(workspace)
+    check_cluster(workspace, models)
+    journal.recover(workspace)
+    for folder in (workspace.private / "staging").children():
+        if folder.name in names:
+            folder.delete()
+
+
+@contextmanager
+def building(workspace: Workspace, names: Sequence[str], options: Options, stores: Stores) -> Iterator[Builder]:
+    """However the block ends, what it finished is audited, and its staging is removed."""
+    with Scratch(workspace.spark) as scratch:
+        builder = Builder(Inputs(workspace, scratch, stores), names, options)
+        try:
+            yield builder
+        finally:
+            for name in names:
+                staging_folder(workspace, name).delete()
+            journal.close(workspace, [record for record in builder.finished if record.status != UNCHANGED])
+
+
+def build(workspace: Workspace, names: Sequence[str], options: Options) -> list[Record]:
+    if not names:
+        return []
+    with building(workspace, names, options, Stores.under(workspace.private)) as builder:
+        builder.schedule.run()
+        if all(record.ok for record in builder.finished):
+            _report_joins(builder)
+    return builder.finished
+
+
+def descendants(plan: Plan, names: set[str]) -> list[str]:
+    """The stored models that read any of these, however indirectly, in dependency order."""
+    reached: set[str] = set()
+    for name, model in plan.models.items():
+        if any(parent in names or parent in reached for parent in model.refs if parent != name):
+            reached.add(name)
+    return [name for name, model in plan.models.items() if name in reached and model.stored]
+
+
+def write_results(workspace: Workspace, records: Sequence[Record]) -> None:
+    target = workspace.project.root / "target"
+    target.mkdir(exist_ok=True)
+    results = {"run_id": workspace.run_id, "results": [asdict(record) for record in records]}
+    (target / "run_results.json").write_text(json.dumps(results, indent=2) + "\n", encoding="utf-8")
+
+
+def _report_joins(builder: Builder) -> None:
+    built = {str(record.model): record for record in builder.finished if record.status == PUBLISHED}
+    # A table that this run did not build may be stale, and then there is no figure to give.
+    with suppress(DeidsqlError), explained():
+        for names, k in joined_k(builder.inputs, built):
+            note = f"Joined on their pseudonym, {' and '.join(names)} have k={k}."
+            builder.workspace.listener.note(note)
+            for name in built.keys() & names:
+                built[name].counts["joined_k"] = k
+
+
+def _uses_vault(model: CompiledModel) -> bool:
+    return bool(model.query and model.query.lookups)
+
+
+def _needs_key(plan: Plan, model: CompiledModel) -> bool:
+    calls, sources = (model.query.udfs, model.query.sources) if model.query else ((), {})
+    quarantines = any(plan.project.sources[name].on_bad_row == "quarantine" for name in sources)
+    return model.keyed or any(map(needs_key, calls)) or quarantines or model.config.materialized != "table"

@@ -1,0 +1,154 @@
+"""`no_raw_values` and `no_pii_patterns`: what the compiler cannot see, because it is in the data."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from pyspark.sql import Column, DataFrame, Row
+from pyspark.sql import functions as F
+
+from deidsql.compiler.plan import Column as Output
+from deidsql.compiler.plan import CompiledModel
+from deidsql.runtime.fields import named, union_of
+from deidsql.runtime.results import FAILED, NOT_CHECKED, PASSED, WAIVED, Outcome, count
+from deidsql.runtime.safety.cells import cells, folded
+from deidsql.runtime.safety.raw_values import SHORTEST, RawValues
+from deidsql.runtime.workspace import Scratch
+from deidsql.text.sql_patterns import LEAK_PATTERNS
+
+RAW, PATTERNS = "no_raw_values", "no_pii_patterns"
+_SHORTEST_PATTERN = len("a@b.co")
+_BARE_CARD = r"(?<![\w.])[2-6][0-9]{12,18}(?!\w|\.[0-9])"
+_LUHN_BY_CHANCE = 0.1
+_BROADCAST_CELLS = 300_000
+_WORDS = {
+    "EMAIL_ADDRESS": "an email",
+    "US_SSN": "an SSN",
+    "CREDIT_CARD": "a card number",
+    "PHONE_NUMBER": "a phone number",
+}
+
+
+def check_leaks(model: CompiledModel, rows: DataFrame, raw: Callable[[], RawValues | str]) -> list[Outcome]:
+    """`raw` is called only if a cell could be a raw value. It may give the reason why there are none to be had."""
+    columns = [column for column in model.columns if column.unprotected or column.scrubbed]
+    outcomes = [
+        Outcome(waiver.test, WAIVED, waiver.column, f"`{waiver.column}`: {waiver.reason}")
+        for waiver in model.model.waivers
+        if waiver.test in (RAW, PATTERNS)
+    ]
+    with Scratch(rows.sparkSession) as scratch:
+        texts = _texts(scratch, rows, columns)
+        tallies = [] if texts is None else _tally_patterns(model, columns, texts)
+        outcomes += _judge_patterns(model, columns, tallies) or [Outcome(PATTERNS, PASSED)]
+        candidates = sum(tally.candidates for tally in tallies)
+        values = raw() if candidates else RawValues(None, ())
+        if isinstance(values, str):
+            return [*outcomes, Outcome(RAW, NOT_CHECKED, detail=values)]
+        matches = [] if texts is None else _match(model, columns, texts, candidates, values)
+    return outcomes + (matches or [Outcome(RAW, PASSED)])
+
+
+def _texts(scratch: Scratch, rows: DataFrame, columns: Sequence[Output]) -> DataFrame | None:
+    """(position, cell, rows, unprotected). Unprotected cells repeat, so each is looked at once."""
+    parts = []
+    for unprotected in (True, False):
+        values = [named(c.name) if c.unprotected == unprotected else F.lit(None) for c in columns]
+        if (found := cells(rows, values, _SHORTEST_PATTERN)) is not None:
+            counted = (
+                scratch.cached(found.groupBy("position", "cell").count())
+                if unprotected
+                else found.select("*", F.lit(1))
+            )
+            parts.append(counted.select("*", F.lit(unprotected)))
+    return union_of(parts).toDF("position", "cell", "rows", "unprotected") if parts else None
+
+
+def _waived(model: CompiledModel, columns: Sequence[Output], test: str, value: Column) -> Column:
+    positions = {column.name.lower(): position for position, column in enumerate(columns)}
+    waived = F.lit(False)
+    for waiver in model.model.waivers:
+        if waiver.test == test and waiver.column.lower() in positions:
+            listed = (
+                folded(value).isin([one.strip().lower() for one in waiver.values]) if waiver.values else F.lit(True)
+            )
+            waived |= (F.col("position") == positions[waiver.column.lower()]) & listed
+    return waived
+
+
+def _is_candidate(model: CompiledModel, columns: Sequence[Output]) -> Column:
+    cell = F.col("cell")
+    return F.col("unprotected") & (F.length(folded(cell)) >= SHORTEST) & ~_waived(model, columns, RAW, cell)
+
+
+def _tally_patterns(model: CompiledModel, columns: Sequence[Output], texts: DataFrame) -> list[Row]:
+    cell = F.col("cell")
+
+    def matches(pattern: str) -> Column:
+        found = F.regexp_extract_all(cell, F.lit(pattern), 0)
+        return F.filter(found, lambda match: ~_waived(model, columns, PATTERNS, match))
+
+    # Every pattern needs an @ or two digits in a row, and looking for those is far cheaper.
+    likely = cell.rlike("@|[0-9]{2}") & ~_waived(model, columns, PATTERNS, cell)
+    hits = [
+        F.sum(F.when(likely & (F.size(matches(pattern)) > 0), F.col("rows"))).alias(entity)
+        for entity, pattern in LEAK_PATTERNS
+    ]
+    bare = F.when(likely, matches(_BARE_CARD))
+    numbers = F.sum(F.size(bare)).alias("numbers")
+    valid = F.sum(F.size(F.filter(bare, lambda number: F.call_function("luhn_check", number)))).alias("valid")
+    candidates = F.count_if(_is_candidate(model, columns)).alias("candidates")
+    return texts.groupBy("position").agg(candidates, numbers, valid, *hits).orderBy("position").collect()
+
+
+def beyond_chance(valid: int, numbers: int) -> bool:
+    """Whether so many pass Luhn's check that random numbers would do it less than once in 10,000 times."""
+    share = valid / numbers if numbers else 0
+    if share < 1.5 * _LUHN_BY_CHANCE:
+        return False
+    surprise = valid * math.log(share / _LUHN_BY_CHANCE)
+    if valid < numbers:
+        surprise += (numbers - valid) * math.log((1 - share) / (1 - _LUHN_BY_CHANCE))
+    return surprise > math.log(9999)
+
+
+def _judge_patterns(model: CompiledModel, columns: Sequence[Output], tallies: Sequence[Row]) -> list[Outcome]:
+    outcomes = []
+    for tally in tallies:
+        finds = [f"{_WORDS[entity]} in {count(tally[entity], 'row')}" for entity, _ in LEAK_PATTERNS if tally[entity]]
+        if beyond_chance(tally.valid or 0, tally.numbers or 0):
+            finds.append(f"{tally.valid:,} of {tally.numbers:,} long numbers that are valid card numbers")
+        if finds:
+            column = columns[tally.position]
+            outcomes.append(_failure(PATTERNS, model, column, f"`{column.name}` holds {', '.join(finds)}"))
+    return outcomes
+
+
+def _match(
+    model: CompiledModel, columns: Sequence[Output], texts: DataFrame, candidates: int, raw: RawValues
+) -> list[Outcome]:
+    if raw.values is None:
+        return []
+    ours = texts.where(_is_candidate(model, columns)).groupBy("position", folded(texts.cell).alias("cell")).sum("rows")
+    ours = ours.toDF("position", "cell", "rows")
+    joined = raw.values.join(F.broadcast(ours) if candidates <= _BROADCAST_CELLS else ours, "cell").distinct()
+    found = joined.groupBy("position", "origin").agg(F.sum("rows"), F.count("*")).collect()
+    by_column: dict[int, list[str]] = {}
+    for position, origin, rows, values in sorted(found):
+        finds = by_column.setdefault(position, [])
+        finds.append(f"{count(values, 'value')} of {raw.origins[origin]} in {count(rows, 'row')}")
+    return [
+        _failure(RAW, model, columns[position], f"`{columns[position].name}` holds {', '.join(finds)}")
+        for position, finds in by_column.items()
+    ]
+
+
+def _failure(test: str, model: CompiledModel, column: Output, detail: str) -> Outcome:
+    origins = ", ".join(sorted({f"{origin.source}.{origin.column}" for origin in column.origins})) or "its source"
+    mend = (
+        f"correct the class of {origins}, or protect it, as with << scrub('{column.name}') >>"
+        if column.unprotected
+        else "make its macro or UDF remove these too"
+    )
+    waive = f"or, if it is harmless, in the model's YAML: {{name: {column.name}, waive: {{test: {test}, reason: ...}}}}"
+    look = f"to see the rows: deidsql show -s {model.name} --reveal --reason ..."
+    return Outcome(test, FAILED, column.name, detail, (mend, waive, look))

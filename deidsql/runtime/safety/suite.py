@@ -1,0 +1,59 @@
+"""The tests of one model."""
+
+from collections.abc import Callable
+
+from pyspark.sql import DataFrame
+
+from deidsql.compiler.plan import SUBJECT, CompiledModel, Subjects
+from deidsql.runtime.results import FAILED, MEASURED, NOT_CHECKED, PASSED, WAIVED, Outcome, Record
+from deidsql.runtime.safety.generic import check_columns
+from deidsql.runtime.safety.groups import K, Sizes, check_diversity, measure, quasi_identifiers, too_small
+from deidsql.runtime.safety.leaks import check_leaks
+from deidsql.runtime.safety.raw_values import RawValues
+
+
+def examine(
+    model: CompiledModel,
+    record: Record,
+    new: DataFrame,
+    whole: DataFrame,
+    raw: Callable[[], RawValues | str],
+    sizes: Sizes | None = None,
+) -> None:
+    """`whole` is the table as it will be, with the `new` rows in it. `sizes` are its groups, if they are known."""
+    record.tests += check_leaks(model, new, raw)
+    record.tests += [
+        Outcome(K, WAIVED, one.column, f"`{one.column}`: {one.reason}") for one in model.model.waivers if one.test == K
+    ]
+    if quasi_identifiers(model):
+        record.tests.append(_check_k(model, record, whole, sizes))
+    record.tests += check_diversity(model, whole)
+    record.tests += check_columns(model, new, whole)
+
+
+def check_row_count(record: Record, read: int) -> Outcome:
+    """`read` is the good rows of the one relation that the model projects."""
+    given = record.rows_written + record.rows_suppressed + record.rows_superseded
+    if given == read:
+        return Outcome("row_count", PASSED)
+    hint = "was the source changed during the run? Run again"
+    return Outcome("row_count", FAILED, detail=f"it read {read:,} rows, and gave {given:,}", hints=(hint,))
+
+
+def _check_k(model: CompiledModel, record: Record, rows: DataFrame, sizes: Sizes | None) -> Outcome:
+    subjects, required = model.subjects, (model.config.k_anonymity or 1) if model.config.publish else 1
+    counts_people = subjects.kind in ("stored", "rows") or SUBJECT in rows.columns
+    if not counts_people:
+        unknown = Outcome(K, NOT_CHECKED, detail="the table does not hold its subjects; `deidsql run` counts them")
+        # A group has no more subjects than rows, so too few rows still fail.
+        if subjects.kind != "hidden":
+            return unknown
+        subjects = Subjects("rows")
+    sizes = sizes or measure(rows, quasi_identifiers(model), subjects)
+    enough = sizes.k is None or sizes.k >= required
+    if not counts_people and enough:
+        return unknown
+    record.k, record.k_required, record.group_sizes = sizes.k, required, sizes.histogram()
+    if not enough:
+        return too_small(model, rows, sizes, subjects)
+    return Outcome(K, PASSED if required > 1 else MEASURED, detail=f"k is {sizes.k}" if sizes.k else "no rows")

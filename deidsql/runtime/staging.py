@@ -1,0 +1,66 @@
+"""Write a model's rows under `private`, so that what is tested is what is published, and each UDF runs once."""
+
+import secrets
+import uuid
+from dataclasses import dataclass
+
+from pyspark.sql import Column, DataFrame, Observation
+from pyspark.sql import functions as F
+from pyspark.sql.types import NullType
+
+from deidsql.compiler.plan import SUBJECT, CompiledModel
+from deidsql.runtime.fields import named
+from deidsql.runtime.locations import Location
+from deidsql.runtime.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Staged:
+    rows: DataFrame
+    count: int
+    changed: dict[str, int]  # by column
+    entities: dict[str, int]  # by type
+
+
+def staging_folder(workspace: Workspace, name: str) -> Location:
+    return workspace.private / "staging" / name
+
+
+def stage(workspace: Workspace, model: CompiledModel, rows: DataFrame) -> Staged:
+    protected = [column for column in model.columns if column.macro and column.macro != "reveal"]
+    changes = (
+        F.count_if(named(column.changed)) if column.changed else F.count(named(column.name)) for column in protected
+    )
+    observation = Observation()
+    rows = _storable(model, rows).observe(observation, F.array(F.count("*"), *changes).alias("counts"))
+    staged = park(workspace, model.name, rows.drop(*(column.changed for column in protected if column.changed)))
+    total, *changed = observation.get["counts"]
+
+    found = sorted({column.found for column in model.columns if column.found})
+    entities = {}
+    if found and total:
+        maps = staged.select(F.explode(F.array(*map(named, found))).alias("found"))
+        entities = dict(map(tuple, maps.select(F.explode("found")).groupBy("key").sum("value").collect()))
+    return Staged(staged.drop(*found), total, dict(zip((c.name for c in protected), changed, strict=True)), entities)
+
+
+def park(workspace: Workspace, name: str, rows: DataFrame) -> DataFrame:
+    """The rows, from files that last until the run ends."""
+    place = staging_folder(workspace, name) / uuid.uuid4().hex
+    rows.write.parquet(place.uri)
+    return workspace.spark.read.schema(rows.schema).parquet(place.uri)
+
+
+def _storable(model: CompiledModel, rows: DataFrame) -> DataFrame:
+    changes = {one.name: named(one.name).cast("string") for one in rows.schema if isinstance(one.dataType, NullType)}
+    # k needs only to tell subjects apart. The salt is never kept, so files left by a killed run give nothing away.
+    salt = F.lit(secrets.token_hex(16))
+
+    def disguised(subject: Column) -> Column:
+        return F.when(subject.isNotNull(), F.xxhash64(salt, subject))
+
+    if model.subjects.kind == "hidden":
+        changes[SUBJECT] = disguised(F.col(SUBJECT))
+    elif model.subjects.kind == "set":
+        changes[SUBJECT] = F.transform(SUBJECT, disguised)
+    return rows.withColumns(changes) if changes else rows
