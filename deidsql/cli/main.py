@@ -33,7 +33,7 @@ class _Commands(click.Group):
                 1,
             )
         click.echo(f"{click.style('error:', fg='red', bold=True)} {message}", err=True)
-        ctx.exit(code)
+        raise click.exceptions.Exit(code)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from deidsql.errors import DeidsqlError, StartError
+from deidsql.errors import DeidsqlError
 from deidsql.lifecycle.erase_private import clear_crosswalk, clear_quarantine, clear_vault
 from deidsql.lifecycle.erase_tables import Searcher
 from deidsql.lifecycle.reach import classes_of, kinds_meant, search_for
@@ -17,8 +17,6 @@ from deidsql.runtime.results import FAILED, PASSED, Record
 from deidsql.runtime.run import build, claim_all, prepare
 from deidsql.runtime.tables import Table
 from deidsql.runtime.workspace import Workspace
-
-MAX_SUBJECTS = 100_000
 
 
 @dataclass
@@ -37,8 +35,6 @@ class Erasure:
 def erase(
     workspace: Workspace, subjects: Sequence[str], columns: Sequence[str], confirmed: bool, accept_loss: bool = False
 ) -> Erasure:
-    if not 0 < len(subjects) <= MAX_SUBJECTS:
-        raise StartError(f"give between 1 and {MAX_SUBJECTS:,} subjects, one a line")
     project, kinds = workspace.project, kinds_meant(workspace.project, columns)
     if confirmed:
         claim_all(workspace)

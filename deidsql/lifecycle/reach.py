@@ -43,6 +43,9 @@ def classes_of(project: Project, kind: str) -> set[str | None]:
 
 def search_for(plan: Plan, model: CompiledModel, erased: Erasures) -> Search | None:
     """None where no stored column finds all of their rows, so that the table must be rebuilt."""
+    # A stream over another model's table cannot go on once that table is rewritten.
+    if model.config.materialized == "streaming" and model.feed in plan.models:
+        return None
     roles: dict[tuple[str, str], bool] = {}
     for source in sources_behind(plan, model):
         about, mentions = erased.columns(plan.project.sources[source])
@@ -66,6 +69,6 @@ def _roles(column: Column, roles: Mapping[tuple[str, str], bool]) -> list[bool]:
 
 def _is_code(column: Column, origins: int) -> bool:
     """Whether each of its cells stands for one value of those origins, and can be worked out from it."""
-    if origins != len(column.origins) or not column.one_to_one:
+    if origins != len(column.origins) or len({origin.class_ for origin in column.origins}) > 1:
         return False
-    return column.macro in (None, "pseudonymize") or is_vaulted(column)
+    return column.macro == "pseudonymize" or is_vaulted(column) or (column.macro is None and bool(column.subject_of))

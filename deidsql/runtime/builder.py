@@ -4,7 +4,7 @@ A model reads its parents as they are staged, so a test over several models can 
 """
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -67,6 +67,28 @@ class Builder:
         for number, test in enumerate(shared_tests(self.workspace.plan)):
             if test.guards & self.models.keys() or (not test.reads and options.action == "run"):
                 self._add_test(("test", number), test)
+
+    def pause_before_publishing(self, act: Callable[[], None]) -> None:
+        """Publish nothing unless all that can be staged first has passed, and then only after `act`."""
+
+        def gate() -> None:
+            if failed := [name for name, record in self.records.items() if not record.ok]:
+                for record in self.records.values():
+                    if record.ok:
+                        record.status, record.error = (
+                            SKIPPED,
+                            f"`{failed[0]}` cannot be rebuilt, so nothing was changed",
+                        )
+            else:
+                act()
+
+        steps = list(self.schedule.steps)
+        self.schedule.add("gate", "checking", gate)
+        for kind, name in (step for step in steps if isinstance(step, tuple)):
+            if kind == "publish" or name in self.streams:
+                self.schedule.hold((kind, name), "gate")
+        for step in steps:
+            self.schedule.hold("gate", step)
 
     def _parents(self, model: CompiledModel) -> set[str]:
         queries = filter(None, (model.query, model.incremental_query))

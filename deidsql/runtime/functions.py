@@ -57,10 +57,13 @@ def provide(workspace: Workspace, calls: Iterable[UdfCall]) -> None:
         workspace.once(("function", call.name), partial(add, call))
 
 
-def built_in(workspace: Workspace, kind: str, key: Key | None = None, /, **params: Any) -> ColumnFunction:
-    """One of the macros' UDFs, as a function of columns. `class_` stands for `class`."""
+def built_in(
+    workspace: Workspace, kind: str, key: Key | None = None, scope: str | None = None, /, **params: Any
+) -> ColumnFunction:
+    """One of the macros' UDFs, as a function of columns. The key and scope default to the project's."""
     call = UdfCall(kind, kind, {name.rstrip("_"): value for name, value in params.items()})
     context = context_for(workspace, call)
-    bound = bind(call, replace(context, key=key) if key else context)
+    settings = context.settings if scope is None else replace(context.settings, scope=scope)
+    bound = bind(call, replace(context, key=key or context.key, settings=settings))
     function: ColumnFunction = pandas_function(bound.function, bound.returns)
     return function

@@ -114,9 +114,7 @@ class Inputs:
         if not table.exists():
             raise DeidsqlError(f"`{name}` has not been built", f"build it too: deidsql run -s {name}+")
         # The leak check took its columns for what the model says now.
-        stored = table.properties()
-        unknown = {column.name.lower() for column in model.columns} - {name.lower() for name in table.read().columns}
-        if unknown or rules.RULES not in stored or any(rules.changed_protections(self.workspace, model, stored)):
+        if not rules.is_as_modelled(self.workspace, model, table.properties()):
             raise DeidsqlError(
                 f"`{name}` was built with other columns or protections than its model now has",
                 f"rebuild it too: deidsql run -s {name}+",

@@ -1,5 +1,7 @@
 """Hold a warehouse to one key."""
 
+from contextlib import nullcontext
+
 from deidsql.errors import StartError
 from deidsql.keys.sources import KEY_FILE, create_key_file
 from deidsql.project.settings import is_uri
@@ -8,12 +10,13 @@ from deidsql.runtime.rules import KEY_ID
 from deidsql.runtime.workspace import Workspace
 
 KEY_MARK, ROTATION_MARK = "key", "rotation"
+_SEALED = ("vault", "quarantine", "erasures.json", "state")
 
 
 def keys_in_use(workspace: Workspace) -> set[str]:
     """By the tables' own properties, and by what is sealed under `private`."""
     ids = {table.properties().get(KEY_ID) for table in stored_tables(workspace).values()}
-    if any((workspace.private / name).exists() for name in ("vault", "quarantine", "erasures.json", "state")):
+    if any((workspace.private / name).exists() for name in _SEALED):
         ids.add(workspace.mark(KEY_MARK).read())
     return {key_id for key_id in ids if key_id}
 
@@ -27,7 +30,13 @@ def check_key(workspace: Workspace, needed: bool) -> None:
     key = workspace.key_if_any
     if (key is None and not needed) or (key and workspace.mark(KEY_MARK).read() == key.id):
         return
-    used = keys_in_use(workspace)
+    # Two first runs must not each settle on a key of their own.
+    with workspace.leases.turn("_key") if needed else nullcontext():
+        _settle_key(workspace, needed)
+
+
+def _settle_key(workspace: Workspace, needed: bool) -> None:
+    key, used = workspace.key_if_any, keys_in_use(workspace)
     if key is None:
         if used or is_uri(workspace.settings.warehouse):
             known = f", and the warehouse's has the id {min(used)}" if used else ""

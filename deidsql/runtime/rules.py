@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pyspark.sql import DataFrame
@@ -65,6 +65,16 @@ def changed_protections(workspace: Workspace, model: CompiledModel, stored: Mapp
     now = protections(workspace, model)
     before = json.loads(stored.get(PROTECTIONS, "{}"))
     return [name for name, fingerprint in before.items() if fingerprint and now.get(name) != fingerprint]
+
+
+def is_as_modelled(workspace: Workspace, model: CompiledModel, stored: Mapping[str, str]) -> bool:
+    """Whether the table has the model's columns, protected as the model now says."""
+    before, now = json.loads(stored.get(PROTECTIONS, "{}")), protections(workspace, model)
+    return all(before.get(name) == fingerprint for name, fingerprint in now.items() if name)
+
+
+def made_from(stored: Mapping[str, str], sources: Iterable[str]) -> bool:
+    return not set(json.loads(stored.get(SOURCES, "[]"))).isdisjoint(sources)
 
 
 def properties(workspace: Workspace, model: CompiledModel) -> dict[str, str]:

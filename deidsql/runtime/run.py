@@ -10,6 +10,7 @@ from deidsql.compiler.plan import CompiledModel, Plan
 from deidsql.errors import DeidsqlError, StartError
 from deidsql.reading.options import check_source
 from deidsql.runtime import journal, vault
+from deidsql.runtime.bad_rows import QUARANTINE
 from deidsql.runtime.builder import Builder, Options
 from deidsql.runtime.cluster import check_cluster
 from deidsql.runtime.erasures import load_erasures
@@ -58,6 +59,12 @@ def claim(workspace: Workspace, names: Sequence[str]) -> None:
     for table in workspace.project.sources.values():
         check_source(table)
     workspace.leases.take([*names, *([vault.LEASE] if any(map(_uses_vault, models)) else [])])
+
+
+def claim_all(workspace: Workspace) -> None:
+    """For work on the whole warehouse."""
+    claim(workspace, [name for name, model in workspace.plan.models.items() if model.stored])
+    workspace.leases.take([vault.LEASE, f"_{QUARANTINE}"])
 
 
 def prepare(workspace: Workspace, names: Sequence[str]) -> None:

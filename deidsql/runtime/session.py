@@ -143,6 +143,7 @@ def _local() -> dict[str, str]:
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.driver.memory": f"{max(1024, min(memory // 4, 16384))}m",
         "spark.sql.shuffle.partitions": str(os.cpu_count() or 1),
+        "spark.sql.sources.parallelPartitionDiscovery.parallelism": str(os.cpu_count() or 1),
         "spark.sql.warehouse.dir": os.path.join(tempfile.gettempdir(), "deidsql-catalog"),
     }
 

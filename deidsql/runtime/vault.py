@@ -32,6 +32,11 @@ def space_of(fake: object) -> str:
     return hashlib.sha256(json.dumps(fake, sort_keys=True, default=str).encode()).hexdigest()[:16] if fake else TOKENS
 
 
+def vault_properties(vault: Table) -> dict[str, str]:
+    """For a copy of that vault, or for a new one."""
+    return {"delta.appendOnly": "true", _ID: vault.properties().get(_ID) or new_token()}
+
+
 def require_vault(workspace: Workspace) -> None:
     """A new vault would give everyone new tokens, and the old ones could never be turned back."""
     expected, place = workspace.mark(VAULT).read(), workspace.private / VAULT
@@ -78,7 +83,7 @@ def _insert(workspace: Workspace, vault: Table, rows: DataFrame) -> None:
     if vault.exists():
         vault.insert_new(rows, ["space", "scope", "digest"])
     else:
-        vault.create(rows, {"delta.appendOnly": "true", _ID: new_token()})
+        vault.create(rows, vault_properties(vault))
 
 
 def _unique_fakes(
