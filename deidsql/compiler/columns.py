@@ -1,0 +1,60 @@
+"""What the runner, the report and the manifest are told of each output column."""
+
+from collections.abc import Sequence
+
+from deidsql.compiler.draft import Output
+from deidsql.compiler.plan import Column, MacroWaiver, Origin
+from deidsql.project.classes import COARSENED, QUASI, STORED_AS_IS
+from deidsql.transforms.protecting import stands_for
+from deidsql.transforms.values import Role, Trace
+
+
+def describe(model: str, column: Output) -> Column:
+    value = column.value
+    traces = [t for t in value.traces if t.source and (t.role is not Role.TIED or t.class_ != "public")]
+    own = [trace for trace in value.traces if trace.role is Role.OWN and (trace.source or trace.steps)]
+    own = own or traces
+    last = next((trace.steps[-1] for trace in own if trace.steps), None)
+    classes = {trace.class_ for trace in value.own}
+    origins: dict[tuple[str, str | None], Origin] = {}
+    for trace in traces:
+        macro = trace.steps[-1].macro if trace.steps else None
+        path = (*trace.path, f"{model}.{column.name}")
+        origins.setdefault((trace.label, macro), Origin(trace.source, trace.column, trace.class_, path, macro))
+    steps = [step for trace in value.traces if trace.role is not Role.TIED for step in trace.steps]
+    return Column(
+        name=column.name,
+        place=column.place,
+        origins=tuple(origins.values()),
+        class_=classes.pop() if len(classes) == 1 else None,
+        macro=last and last.macro,
+        params=last.params if last else {},
+        keyed=any(step.keyed for step in steps),
+        quasi=any(map(is_quasi, traces)),
+        sensitive=any(trace.class_ == "sensitive" and not trace.hidden for trace in traces),
+        unprotected=not own or any(map(_unprotected, own)),
+        scrubbed=any(trace.steps and trace.steps[-1].scrubs and not trace.hidden for trace in own),
+        subject_of=tuple(stands_for(value)),
+        known=tuple(dict.fromkeys(name for step in steps for name in step.known)),
+    )
+
+
+def is_quasi(trace: Trace) -> bool:
+    coarse_part = trace.step("ip_prefix") or trace.step("email_domain")
+    return not trace.hidden and (trace.class_ in COARSENED | QUASI or bool(coarse_part))
+
+
+def _unprotected(trace: Trace) -> bool:
+    """`suppress_rare` lets the common values of a column through as they are."""
+    return all(step.macro == "suppress_rare" and trace.class_ in STORED_AS_IS for step in trace.steps)
+
+
+def waivers_of(columns: Sequence[Output]) -> tuple[MacroWaiver, ...]:
+    waivers = (
+        MacroWaiver(step.macro, column.name, step.waiver, step.place)
+        for column in columns
+        for trace in column.value.traces
+        for step in trace.steps
+        if step.waiver
+    )
+    return tuple(dict.fromkeys(waivers))

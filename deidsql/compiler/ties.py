@@ -1,0 +1,96 @@
+"""A column that a join or a filter sets equal to another takes that one's origins."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+
+from deidsql.transforms.values import Claim, Form, Role, Trace, Value
+
+_OPPOSITE = {"=": "<>", "<>": "=", "<": ">", ">": "<"}
+
+
+@dataclass
+class Ties:
+    equal: dict[Hashable, frozenset[Trace]] = field(default_factory=dict)  # by cell
+    bounds: dict[tuple[Hashable, str], frozenset[Trace]] = field(default_factory=dict)  # by cell and `<` or `>`
+    log: list[Claim] = field(default_factory=list)
+
+    def copy(self) -> "Ties":
+        return Ties(dict(self.equal), dict(self.bounds), list(self.log))
+
+    def hold(self, claims: Iterable[Claim]) -> None:
+        """Only the rows for which these are true go on."""
+        for claim in claims:
+            self.log.append(claim)
+            if claim.relation == "=":
+                self._tie(claim.left, claim.right)
+                self._tie(claim.right, claim.left)
+            elif claim.relation != "<>":
+                self._bound(claim.left, claim.relation, claim.right)
+                self._bound(claim.right, _OPPOSITE[claim.relation], claim.left)
+
+    def _tie(self, targets: Sequence[Trace], others: Iterable[Trace]) -> None:
+        for target in targets:
+            if target.cell is not None and target.role is not Role.CONDITION:
+                # What equals a part of the target, or a macro's result over it, is not the target itself.
+                exact = target.form is Form.WHOLE and target.steps == _steps_at(target.cell)
+                found = {other._replace(form=other.form if exact else Form.CHANGED, row=None) for other in others}
+                self.equal[target.cell] = self.equal.get(target.cell, frozenset()) | found
+
+    def _bound(self, targets: Sequence[Trace], relation: str, others: Sequence[Trace]) -> None:
+        """One bound, as in a range join, pins nothing. A raw value on both sides of one column does."""
+        raw = frozenset(other._replace(form=Form.CHANGED) for other in others if other.leaks)
+        for target in targets:
+            if raw and not target.leaks:
+                self.bounds[target.cell, relation] = self.bounds.get((target.cell, relation), frozenset()) | raw
+                if opposite := self.bounds.get((target.cell, _OPPOSITE[relation])):
+                    self._tie([target], raw | opposite)
+
+    def apply(self, value: Value) -> Value:
+        if not any(trace.cell in self.equal for trace in value.traces):
+            return value
+        return value.map(lambda traces: [*traces, *self._reached(traces)])
+
+    def _reached(self, traces: Sequence[Trace]) -> list[Trace]:
+        """All that the traces equal, also by way of a third column."""
+        waiting = [trace for trace in traces if trace.role is not Role.CONDITION]
+        seen: set[Hashable] = set()
+        own = {(trace.source, trace.column, trace.steps) for trace in waiting if trace.role is Role.OWN}
+        reached = []
+        while waiting:
+            known = waiting.pop()
+            for other in self.equal.get(known.cell, ()):
+                other = other._replace(form=max(known.form, other.form), role=max(Role.TIED, other.role))
+                if (other.cell, other.form, other.steps, other.role) not in seen:
+                    seen.add((other.cell, other.form, other.steps, other.role))
+                    waiting += [other] * (other.role is Role.TIED)
+                    reached += [other] * ((other.source, other.column, other.steps) not in own)
+        return sorted(reached, key=lambda t: (t.label, t.form, t.role, t.path, [step.macro for step in t.steps]))
+
+
+def cell_of(alias: str, trace: Trace) -> Hashable:
+    """Columns of one table that are made from one source column share a cell, so a tie reaches them all."""
+    return alias, trace.source, trace.column, trace.steps
+
+
+def _steps_at(cell: Hashable) -> object:
+    return cell[-1] if isinstance(cell, tuple) else None
+
+
+def negated(claims: Iterable[Claim]) -> tuple[Claim, ...]:
+    return tuple(claim._replace(relation=_OPPOSITE[claim.relation]) for claim in claims)
+
+
+def compared(relation: str, left: Value, right: Value) -> tuple[Claim, ...]:
+    claims = [Claim(relation, left.traces, right.traces)] if left.traces and right.traces else []
+    return (*claims, *mixed(relation, left), *mixed({"<": ">", ">": "<"}.get(relation, relation), right))
+
+
+def mixed(relation: str, side: Value) -> tuple[Claim, ...]:
+    """`datediff(day, born) = 0` sets one table's column against another's raw one within a single operand."""
+    changed = [trace for trace in side.traces if trace.form is Form.CHANGED or trace.role is Role.CONDITION]
+    raw = tuple(trace for trace in changed if trace.leaks and trace.role is not Role.TIED)
+    sources = {trace.source for trace in raw}
+    others = tuple(t for t in changed if t.role is Role.OWN and not t.leaks and t.source not in sources)
+    if not raw or not others:
+        return ()
+    return (Claim("=" if side.sql.lower().startswith("abs(") and relation != "<>" else relation, others, raw),)

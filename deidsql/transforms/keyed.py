@@ -1,0 +1,129 @@
+"""Macros that replace a whole value by a code."""
+
+from dataclasses import replace
+
+from deidsql.errors import DeidsqlError
+from deidsql.project.classes import CLASSES
+from deidsql.transforms import parameters as check
+from deidsql.transforms.macro import Site, macro
+from deidsql.transforms.protecting import class_of, hide, require
+from deidsql.transforms.sql import INTEGERS, literal
+from deidsql.transforms.values import Form, Role, Trace, Value, computed
+
+
+@macro(
+    "UDF",
+    c=check.expressions,
+    length=check.integer(24, 64),
+    kind=check.choice(*sorted(CLASSES)),
+    keep_type=check.boolean,
+)
+def pseudonymize(
+    site: Site, c: Value | list[Value], length: int = 32, kind: str | None = None, keep_type: bool = False
+) -> Value:
+    """A keyed hash of the normalised value, as `length` hex digits (24 to 64). Equal values get equal pseudonyms in
+    every table and run, so they join. A blank value gives NULL.
+
+    `c` may be a list, for a key of several columns. `kind` names the class to normalise by where `c` mixes several.
+    With `keep_type=true`, an INT or BIGINT becomes another of the same sign and range, one to one.
+    """
+    parts = c if isinstance(c, list) else [c]
+    if not parts or (keep_type and isinstance(c, list)):
+        raise DeidsqlError("`pseudonymize` needs one column, or without `keep_type` a list of them")
+    value = parts[0] if len(parts) == 1 else computed(f"struct({', '.join(part.sql for part in parts)})", parts)
+    if keep_type:
+        require(site, value, ("int", "bigint"), "an INT or BIGINT with `keep_type`", known=True)
+        sql = f"CAST({site.udf('permute_integer', {}, value.text)} AS {value.type})"
+        return hide(site, value, sql, value.type, keyed=True, one_to_one=True, code=("pseudonymize", "keep_type"))
+    classes = [class_of(site, part, kind) for part in parts]
+    params = {"classes": classes, "composite": isinstance(c, list), "length": length}
+    sql = site.udf("pseudonymize", params, *(part.text for part in parts))
+    code = ("pseudonymize", f"[{', '.join(classes)}]" if isinstance(c, list) else classes[0], f"length {length}")
+    return hide(site, value, sql, "string", keyed=True, one_to_one=True, code=code)
+
+
+@macro("SQL; UDF with `key`", salt=check.text, key=check.secret, reason=check.reason)
+def hash_(site: Site, c: Value, salt: str = "", key: str | None = None, reason: str | None = None) -> Value:
+    """SHA-256 of `salt` followed by the value, in hex. Anyone can hash a guess and compare, so this is a waiver and
+    needs a `reason`.
+
+    With `key='env:OLD_KEY'` it is HMAC-SHA256 under that secret's bytes and no waiver. Nothing is normalised, so it
+    matches hashes that were made elsewhere.
+    """
+    if key and salt:
+        raise DeidsqlError("`hash` takes `key` or `salt`, not both")
+    if key:
+        sql = site.udf("hmac", {"key": key}, c.text)
+        return hide(site, c, sql, "string", one_to_one=True, code=("hash", "under a key", key))
+    if reason is None:
+        raise DeidsqlError(
+            "a plain `hash` can be guessed, so it needs a `reason`", "give reason='…', or use `pseudonymize`"
+        )
+    sql = f"sha2(concat({literal(salt)}, {c.text}), 256)" if salt else f"sha2({c.text}, 256)"
+    return hide(site, c, sql, "string", one_to_one=True, waiver=reason, code=("hash", "plain", salt))
+
+
+@macro("UDF", deterministic=check.boolean, key=check.secret)
+def encrypt(site: Site, c: Value, deterministic: bool = False, key: str | None = None) -> Value:
+    """AES-256-GCM, different each time. `deterministic=true` is AES-SIV, which gives equal values equal ciphertexts,
+    so that they join.
+
+    With `key='env:PARTNER_KEY'` the result is base64 of nonce, ciphertext and tag under that secret alone, for a
+    partner who may read this one column.
+    """
+    if key and deterministic:
+        raise DeidsqlError("`encrypt` takes `key` or `deterministic`, not both")
+    sql = site.udf("encrypt", {"deterministic": deterministic, "key": key}, c.text, once=not deterministic)
+    code = ("encrypt", "deterministic" if deterministic else "random")
+    result = hide(site, c, sql, "string", keyed=key is None, one_to_one=deterministic, code=code)
+    return replace(result, beside=result.beside and result.beside._replace(changed=None))
+
+
+@macro("UDF", key=check.secret)
+def decrypt(site: Site, c: Value, key: str | None = None) -> Value:
+    """The value that `encrypt` was given, as a STRING and with its class, so it must be protected again or revealed.
+    A source column that arrives encrypted counts as `secret` once decrypted, unless its class asks for a macro.
+    """
+    require(site, c, ("string",), "a string")
+    sql = site.udf("decrypt", {"key": key}, c.text)
+    return Value(sql, tuple(_opened(trace, key) for trace in c.traces), "string", name=c.name, marks=c.marks)
+
+
+def _opened(trace: Trace, key: str | None) -> Trace:
+    last = trace.steps[-1] if trace.steps else None
+    if last and last.macro == "encrypt":
+        if last.params["key"] != key:
+            raise DeidsqlError(f"{trace.label} was encrypted under another key", "give `decrypt` the same `key`")
+        return trace._replace(steps=trace.steps[:-1], form=max(trace.form, last.given))
+    if trace.role is not Role.OWN:
+        return trace
+    if last:
+        raise DeidsqlError(f"`decrypt` reverses only `encrypt`, and {trace.label} came through `{last.macro}`")
+    return trace if trace.leaks else trace._replace(class_="secret", form=Form.CHANGED)
+
+
+@macro("UDF")
+def encrypt_format(site: Site, c: Value) -> Value:
+    """FF1 over the digits of the value; separators stay where they are. The result is a STRING, since it may start
+    with a zero. A value with a letter, or with too few digits for FF1, fails the run.
+    """
+    require(site, c, ("string", *INTEGERS), "a string of digits")
+    sql = site.udf("encrypt_format", {}, c.text)
+    return hide(site, c, sql, "string", keyed=True, one_to_one=True, code=("encrypt_format",))
+
+
+@macro("join")
+def tokenize(site: Site, c: Value) -> Value:
+    """A random token that nothing in the value decides. The vault under `private` keeps it the same in every table
+    and run.
+    """
+    class_ = class_of(site, c)
+    sql = site.vault_token(c, class_, None)
+    return hide(site, c, sql, "string", keyed=True, one_to_one=True, code=("tokenize", class_))
+
+
+@macro("UDF and SQL", fraction=check.positive(1))
+def sample(site: Site, c: Value, fraction: float) -> Value:
+    """A condition for WHERE that holds for about that fraction of the values of `c`, the same ones in every table."""
+    sql = f"({site.udf('sample', {'class': class_of(site, c)}, c.text)} < {literal(fraction)})"
+    return hide(site, c, sql, "boolean", keyed=True)

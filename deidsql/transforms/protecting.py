@@ -1,0 +1,151 @@
+"""What all macros share: which inputs they accept, and what their results are made from."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+from deidsql.errors import DeidsqlError
+from deidsql.project.classes import STORED_AS_IS
+from deidsql.transforms.macro import Site
+from deidsql.transforms.sql import NESTED
+from deidsql.transforms.values import Beside, Form, Role, Step, Trace, Value, distinct
+
+_DEFAULTS = {
+    **dict.fromkeys(("address", "secret", "location"), "redact"),
+    **dict.fromkeys(("birth_date", "age"), "age_band"),
+    "postal_code": "postal_prefix",
+    "text": "scrub",
+}
+
+
+def default_macro(class_: str, safe_harbor: bool) -> tuple[str, ...]:
+    """The usual protection of a class: a macro's name, then its arguments after the column."""
+    if class_ == "date":
+        return "generalize_date", "year" if safe_harbor else "month"
+    return (_DEFAULTS.get(class_, "tokenize" if safe_harbor else "pseudonymize"),)
+
+
+def default_call(class_: str, column: str, safe_harbor: bool) -> str:
+    """The same as it is written in a model."""
+    name, *arguments = default_macro(class_, safe_harbor)
+    return f"<< {name}({', '.join(map(repr, [column, *arguments]))}) >>"
+
+
+def hide(site: Site, value: Value, sql: str, type_: str | None, **facts: Any) -> Value:
+    """The result of a macro that takes anything."""
+    step = replace(site.step, **{"hides": True, **facts})
+    traces = distinct(passed(trace, step) for trace in value.traces)
+    return _result(value, sql, type_, traces, step)
+
+
+def keep(site: Site, value: Value, sql: str, type_: str | None, most: Form = Form.WHOLE, **facts: Any) -> Value:
+    """The result of a macro that keeps a part of its input, and so must know which part that is."""
+    step = replace(site.step, **facts)
+    raw = [trace for trace in value.own if trace.leaks]
+    raw = raw or [trace for trace in value.traces if trace.leaks and trace.role is Role.TIED]
+    for trace in raw + [t for t in value.own if not t.steps and not t.leaks and not (raw and t.class_ == "public")]:
+        _check_accepted(site, trace, most)
+    # A condition on the column itself is cleaning; one on a column of another class still shows through.
+    classes = {trace.class_ for trace in raw}
+    traces = (
+        trace if trace.role is Role.CONDITION and trace.class_ not in classes else passed(trace, step)
+        for trace in value.traces
+    )
+    return _result(value, sql, type_, distinct(traces), step)
+
+
+def passed(trace: Trace, step: Step) -> Trace:
+    step = step if trace.form is Form.WHOLE else replace(step, given=trace.form)
+    return trace._replace(steps=(*trace.steps, step), form=Form.WHOLE)
+
+
+def _result(value: Value, sql: str, type_: str | None, traces: tuple[Trace, ...], step: Step) -> Value:
+    changed = None
+    if not step.keyed and not any(earlier.keyed for trace in value.traces for earlier in trace.steps):
+        alike = type_ == value.type and type_ is not None and type_ not in NESTED
+        changed = f"NOT ({sql} <=> {value.sql})" if alike else f"{value.sql} IS NOT NULL"
+    # A macro over a constant leaves a trace too, so that its column says how it was made.
+    traces = traces or (Trace("", "", "public", steps=(step,)),)
+    inner = value.beside if value.beside and not value.beside.route else Beside(value.sql)
+    return Value(sql, traces, type_, None, value.name, value.marks, beside=inner._replace(changed=changed))
+
+
+def _check_accepted(site: Site, trace: Trace, most: Form) -> None:
+    name = site.step.macro
+    if site.takes is not None and trace.class_ not in site.takes:
+        fix = default_call(trace.class_, trace.column, site.step.safe_harbor)
+        raise DeidsqlError(
+            f"`{name}` does not take {trace.label}, whose class is `{trace.class_}`",
+            f"it takes: {', '.join(sorted(site.takes))}",
+            "correct the column's class" if trace.class_ in STORED_AS_IS else f"for this class use {fix}",
+        )
+    if trace.form > most and trace.class_ not in STORED_AS_IS:
+        raise DeidsqlError(
+            f"`{name}` keeps a part of its input, and {trace.label} was changed before it, so that could be any part",
+            "apply the macro to the column itself and compute from its result",
+            "a column may first be renamed, trimmed, cast without loss, or chosen by coalesce, CASE, min or max",
+        )
+
+
+def require(site: Site, value: Value, kinds: Collection[str], what: str, known: bool = False) -> None:
+    """Refuses a wrong type; with `known`, also one that the compiler cannot tell."""
+    if value.kind in kinds or (value.kind in (None, "void") and not known):
+        return
+    subject = f"`{value.name}`" if value.name else "its input"
+    found = f"{subject} is {value.type}" if value.type else f"the type of {subject} is not known"
+    raise DeidsqlError(
+        f"`{site.step.macro}` takes {what}, but {found}",
+        "explode it, or name one field" if value.kind in NESTED else "set the source column's `data_type`, or cast it",
+    )
+
+
+def class_of(site: Site, value: Value, kind: str | None = None) -> str:
+    """The class by which a value is normalised. `id` changes nothing but outer spaces."""
+    if kind:
+        return kind
+    own = value.own
+    if value.kind in NESTED or any(trace.hidden for trace in own):
+        return "id"
+    classes = {trace.class_ for trace in own}
+    if len(classes - STORED_AS_IS) > 1:
+        raise DeidsqlError(
+            f"the input of `{site.step.macro}` mixes the classes {' and '.join(sorted(classes - STORED_AS_IS))}",
+            "protect each column by itself; `pseudonymize` also takes a list, or `kind=` to name the class",
+        )
+    if len(classes) > 1:
+        # Normalising a computed mixture as a phone, say, would drop the rest and make different values collide.
+        return min(classes - STORED_AS_IS, default="id") if value.whole else "id"
+    return min(classes, default="public")
+
+
+def stands_for(value: Value, raw: bool = False) -> list[str]:
+    """The sources whose subjects the value tells apart; with `raw`, only where it passed no macro."""
+
+    def faithful(trace: Trace) -> bool:
+        steps = all(step.one_to_one and step.given is Form.WHOLE and not raw for step in trace.steps)
+        return steps and trace.form is Form.WHOLE
+
+    own = value.own
+    if value.kind in NESTED or not all(map(faithful, own)):
+        return []
+    if len({trace.label for trace in own}) > 1 and not all(trace.is_subject for trace in own):
+        return []
+    found = (t.source for t in value.traces if t.is_subject and t.role is not Role.CONDITION and faithful(t))
+    return list(dict.fromkeys(found))
+
+
+def own_subject(site: Site, value: Value, raw: bool = True) -> Value | None:
+    """The subject of the value's own row."""
+    sources = {trace.source for trace in value.own}
+    found = site.neighbours(value, lambda column: sources <= set(stands_for(column, raw)))
+    return next(iter(found.values()), None)
+
+
+def subject_for(site: Site, value: Value, given: Value | None) -> Value:
+    subject = given or own_subject(site, value)
+    if subject is None or not subject.own:
+        raise DeidsqlError(
+            f"`{site.step.macro}` needs to know whose value this is, and no subject column is in reach",
+            "pass `subject='column'`, or set `subject:` on the source and keep that column through UNION and GROUP BY",
+        )
+    return subject

@@ -1,0 +1,177 @@
+"""Macros for free text."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from deidsql.errors import DeidsqlError, did_you_mean
+from deidsql.project.records import EACH
+from deidsql.text.entities import ENTITIES
+from deidsql.text.sql_patterns import SCRUB_PATTERNS
+from deidsql.transforms import parameters as check
+from deidsql.transforms import protecting
+from deidsql.transforms.dates import MAX_DAYS, shift_days
+from deidsql.transforms.leaves import leaves, put_back, take_out
+from deidsql.transforms.macro import Site, macro
+from deidsql.transforms.protecting import class_of, hide, require, subject_for
+from deidsql.transforms.sql import NESTED, literal
+from deidsql.transforms.values import Beside, Form, Value, computed
+
+_TAKES = ("text", "sensitive", "public")
+_WORDS = frozenset({"name", "email", "address"})
+_NUMBERS = frozenset({"phone", "national_id", "card", "account", "id"})
+_SHORTEST_NUMBER = 5  # a shorter one is as likely a quantity
+_NULL = "CAST(NULL AS STRING)"
+
+
+def _replacement(value: Any) -> str | dict[str, str]:
+    if isinstance(value, Mapping) and all(isinstance(item, str) for pair in value.items() for item in pair):
+        return dict(value)
+    if not isinstance(value, str):
+        raise ValueError("'type', 'mask', 'pseudonym', any other text, or a text for each type: {'PERSON': '[name]'}")
+    return value
+
+
+@macro(
+    "UDF",
+    _TAKES,
+    known=check.expressions,
+    entities=check.texts,
+    keep=check.texts,
+    replacement=_replacement,
+    shift_dates=check.boolean,
+    subject=check.expression,
+    max_days=MAX_DAYS,
+    reason=check.reason,
+)
+def scrub(
+    site: Site,
+    c: Value,
+    known: Value | Sequence[Value] = (),
+    entities: Sequence[str] | None = None,
+    keep: Sequence[str] = (),
+    replacement: str | Mapping[str, str] = "type",
+    shift_dates: bool = False,
+    subject: Value | None = None,
+    max_days: int = 365,
+    reason: str | None = None,
+) -> Value:
+    """Free text with each identifier replaced by its type, as in `<PERSON>`; also inside arrays and structs, and over a
+    concatenation of texts.
+
+    The names, emails and addresses in the text's own source row go too, as do its phones and other identifying numbers
+    of five characters or more. `known` adds columns to those.
+
+    `replacement` is `type`, `mask`, `pseudonym`, a fixed text, or a text for each type. `keep` lists words and types
+    to leave, and `entities` the only types to remove; leaving a type is a waiver, with `reason` if you give one.
+    `shift_dates=true` moves dates as `shift_date` does for that `subject` and `max_days`.
+    """
+    waiver = _check_types(site, entities, keep, replacement)
+    if subject is not None and not shift_dates:
+        raise DeidsqlError("`subject` of `scrub` goes with `shift_dates=true`")
+    days = f"CAST({shift_days(site, subject_for(site, c, subject), max_days)} AS STRING)" if shift_dates else _NULL
+    values = _known(site, c, [known] if isinstance(known, Value) else known)
+    params = {"entities": entities, "keep": list(keep), "replacement": replacement}
+    params["known"] = [class_ for class_, _ in values.values()]
+    calls: list[str] = []
+
+    def clean(text: str) -> str:
+        calls.append(site.udf("scrub", params, text, days, *(sql for _, sql in values.values())))
+        return f"{calls[-1]}.text"
+
+    sql = _inside(site, c, clean) if c.kind in NESTED else clean(c.text)
+    ways = replacement.values() if isinstance(replacement, Mapping) else [replacement]
+    facts = {"scrubs": True, "keyed": shift_dates or "pseudonym" in ways, "known": tuple(values)}
+    facts["waiver"] = waiver and (reason or waiver)
+    result = protecting.keep(site, c, sql, c.type if c.kind in NESTED else "string", Form.JOINED, **facts)
+    beside = Beside(c.sql, f"NOT ({sql} <=> {c.sql if c.parts else c.text})", _total(calls))
+    return replace(result, beside=beside, parts=c.parts and c.map(lambda _: result.traces).parts)
+
+
+def _check_types(
+    site: Site, entities: Sequence[str] | None, keep: Sequence[str], replacement: str | Mapping[str, str]
+) -> str | None:
+    """What is waived, if anything is."""
+    types = ENTITIES | {recognizer.entity for recognizer in site.settings.text.recognizers}
+    meant_as_types = [word for word in keep if re.fullmatch(r"[A-Z]+(_[A-Z]+)+", word)]
+    for name in [*(entities or ()), *meant_as_types, *(replacement if isinstance(replacement, Mapping) else ())]:
+        if name not in types:
+            raise DeidsqlError(f"`scrub` knows no type `{name}`", did_you_mean(name, types))
+    if entities is not None and not entities:
+        raise DeidsqlError("with an empty `entities`, `scrub` would remove nothing", "leave it out to remove all types")
+    if entities:
+        return f"removes only {', '.join(entities)}"
+    return f"leaves {', '.join(kept)}" if (kept := [word for word in keep if word in types]) else None
+
+
+def _known(site: Site, text: Value, given: Iterable[Value]) -> dict[str, tuple[str, str]]:
+    """By column: its class and its SQL."""
+    sources = {trace.source for trace in text.own}
+
+    def identifies(column: Value) -> bool:
+        own = column.own
+        raw = column.whole and all(trace.source in sources and trace.leaks for trace in own)
+        classes = {trace.class_ for trace in own}
+        return raw and len(classes) == 1 and classes <= _WORDS | _NUMBERS and column.kind not in NESTED
+
+    known = {}
+    for column in site.neighbours(text, identifies).values():
+        class_, sql = column.own[0].class_, column.text
+        long_enough = f"IF(length({sql}) >= {_SHORTEST_NUMBER}, {sql}, NULL)"
+        known[column.own[0].label] = (class_, long_enough if class_ in _NUMBERS else sql)
+    for column in given:
+        if column.kind in NESTED or not column.own:
+            raise DeidsqlError("`known` of `scrub` lists columns of single values", "name a field or an element")
+        label = " + ".join(dict.fromkeys(trace.label for trace in column.own))
+        known[label if column.whole else f"{label} ({len(known) + 1})"] = (class_of(site, column), column.text)
+    return known
+
+
+def _inside(site: Site, value: Value, clean: Callable[[str], str]) -> str:
+    """An array's texts are scrubbed as one JSON text. A number or date that holds an identifier becomes NULL."""
+    new = {}
+    for path, leaf in leaves(value):
+        if leaf.kind in (*NESTED, "binary"):
+            require(site, leaf, (), "strings, and arrays and structs of them")
+        if leaf.type in ("string", None) or any(trace.leaks for trace in leaf.traces):
+            depth, sql = path.count(EACH), take_out(value.sql, path)
+            ddl = f"{'array<' * depth}string{'>' * depth}"
+            new[path] = f"from_json({clean(f'to_json({sql})')}, '{ddl}')" if depth else clean(sql)
+    if not new:
+        raise DeidsqlError("`scrub` finds no text in its input")
+    return put_back(value, new)
+
+
+def _total(calls: Sequence[str]) -> str:
+    found = [f"{call}.found" for call in calls]
+    if len(found) == 1:
+        return found[0]
+    add = "map_zip_with(`a#`, coalesce(`b#`, map()), (`k#`, `x#`, `y#`) -> coalesce(`x#`, 0) + coalesce(`y#`, 0))"
+    return f"aggregate(array({', '.join(found)}), CAST(map() AS map<string, int>), (`a#`, `b#`) -> {add})"
+
+
+@macro("SQL", _TAKES, reason=check.reason)
+def scrub_patterns(site: Site, c: Value, reason: str) -> Value:
+    """Free text with emails, phones, SSNs, cards, IP addresses and URLs replaced by their type, without Python. Names
+    and addresses stay, so this is a waiver.
+    """
+    require(site, c, ("string",), "a string")
+    sql = c.text
+    for entity, pattern in SCRUB_PATTERNS:
+        sql = f"regexp_replace({sql}, {literal(pattern)}, '<{entity}>')"
+    return protecting.keep(site, c, sql, "string", Form.JOINED, waiver=reason)
+
+
+@macro("UDF", more=check.expressions)
+def detect_pii(site: Site, c: Value, *more: Value) -> Value:
+    """How many identifiers of each type `scrub` would find, as a MAP<STRING, INT>, and never their values. For
+    several columns it is a struct with such a map for each.
+    """
+    params = {"entities": None, "keep": [], "replacement": "type", "known": []}
+    found = [f"{site.udf('scrub', params, value.text, _NULL)}.found" for value in (c, *more)]
+    if not more:
+        return replace(hide(site, c, found[0], "map"), beside=None)
+    names = [value.name or f"col{number}" for number, value in enumerate((c, *more), 1)]
+    fields = ", ".join(f"{literal(name)}, {sql}" for name, sql in zip(names, found, strict=True))
+    return replace(hide(site, computed("", [c, *more]), f"named_struct({fields})", "struct"), beside=None)
