@@ -1,160 +1,187 @@
 """Street addresses and postcodes. A street or a box anchors an address, which then takes in the parts around it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import regex
 from faker.providers.address.en_US import Provider
 
 from deidsql.text.entities import Find
-from deidsql.text.labels import is_quantity
-from deidsql.text.lexicon import Kind, Lexicon
-from deidsql.text.names import PARTICLES
+from deidsql.text.examples import PARTICLES, word_set
+from deidsql.text.labels import UNITS, is_quantity
+from deidsql.text.lexicon import ORDINARY, PROPER, Kind, Lexicon
 from deidsql.text.spans import as_finds, before
 from deidsql.text.words import Word
 
-_STREETS = (
-    ["street", "st", "avenue", "ave", "road", "rd", "boulevard", "blvd", "lane", "ln", "drive", "dr", "terrace", "parkway", "pkwy", "highway", "hwy", "crescent", "ct"]
+
+def _any(words: Iterable[str]) -> str:
+    return f"(?i:{'|'.join(sorted(words))})"
+
+
+_STREETS = word_set("street st avenue ave road rd boulevard blvd lane ln drive dr terrace parkway pkwy highway hwy ct")
+# These make a street only after a number and a capitalised name.
+_WAYS = {way.lower() for way in Provider.street_suffixes} | word_set("""
+    close pl sq cir ter trl av quay parade rise str cres tce pde gdns grn cl hts expy fwy aly xing
+""")
+_WAYS_BEFORE = word_set("""
+    rue avenue av avda avenida boulevard bd chemin allée impasse quai place route via viale vicolo piazza piazzale corso
+    largo strada calle carrera carretera camino paseo plaza rua travessa praça alameda estrada rodovia ul ulica al aleja
+    jalan jl
+""")
+_WAYS_AFTER = word_set("""
+    strasse straße str weg platz allee gasse u utca út útja tér rkp krt caddesi cad sokak sk vei terrasse põik tee marg
+    nagar
+""")
+_ENDINGS = tuple(
+    word_set("""
+        strasse straße str weg gasse platz allee damm straat laan gracht plein dreef vej gade gatan gata vägen veien
+        vegen katu tie kuja braut vegur stræti
+    """)
 )
-# These are a street only after a number and a capitalised name.
-_WAYS = {
-    *map(str.lower, Provider.street_suffixes),
-    *["close", "grove", "row", "pl", "sq", "cir", "ter", "trl", "av", "way", "quay", "broadway", "walk", "parade", "rise", "str"],
-}
-_WAYS_BEFORE = ["rue", "avenue", "av", "avda", "avenida", "boulevard", "bd", "chemin", "allée", "impasse", "quai", "place", "route", "via", "viale", "vicolo", "piazza", "piazzale", "corso", "largo", "strada", "calle", "carrera", "carretera", "camino", "paseo", "plaza", "rua", "travessa", "praça", "alameda", "estrada", "rodovia", "ul", "ulica", "al", "aleja", "jalan", "jl"]
-_WAYS_AFTER = ["strasse", "straße", "str", "weg", "platz", "allee", "gasse", "u", "utca", "út", "útja", "tér", "rkp", "krt", "caddesi", "cad", "sokak", "sk", "vei", "gate", "terrasse", "põik", "tee", "marg", "nagar"]
-_ENDINGS = "stra(?:ss|ß)e|str|weg|gasse|platz|allee|damm|straat|laan|gracht|plein|dreef|vej|gade|gatan?|vägen|veien|vegen|katu|tie|kuja|braut|vegur|stræti"
-_ANCHOR_WORDS = frozenset({*_STREETS, *_WAYS, *_WAYS_BEFORE, *_WAYS_AFTER})
+_STREET_WORDS = frozenset({*_STREETS, *_WAYS, *_WAYS_BEFORE, *_WAYS_AFTER, "broadway", "corner", "intersection"})
+_SMALL_WORDS = word_set("""
+    the a an to of on in at by for and or is was per my your with from hard flash test down up usb ssd am pm
+""")
 
 _NUMBER = r"(?<![\w.,:$/-])\d{1,6}[A-Za-z]?(?:[-/]\d{1,4}[A-Za-z]?)?(?![\w%]|[.,:]\d)"
-_NAME = r"(?:\p{Lu}[\p{L}'-]{0,30}+\.?|\d{1,3}(?:st|nd|rd|th))"
-_NO_NAME = r"(?!(?i:the|a|an|to|of|on|in|at|by|for|and|or|is|was|per|my|your|with|from|hard|flash|test|down|up|usb|ssd|gb|tb|miles?|minutes?|mins?|hours?|days?|weeks?|months?|years?|times|am|pm|mg)\b)"
-_ANY_NAME = rf"{_NO_NAME}(?:\p{{L}}[\p{{L}}'-]{{0,30}}+\.?|\d{{1,3}}(?i:st|nd|rd|th))"
-_LINKS = rf"(?:(?:{'|'.join(sorted(PARTICLES))}|des|las|los|dei|delle|delos) |[dl]')"
-_UNIT = r"(?i:apt|apartment|suite|ste|unit|flat|floor|fl|room|rm|bldg|building|box|lot|piso|apto)\b\.? ?#? ?(?:\d{1,5}[A-Za-z]?|[A-Z]-?\d{0,4})\b|# ?\d{1,5}[A-Z]?\b|\d{1,2}(?:st|nd|rd|th) (?i:floor)"
-_STREET = regex.compile(
-    rf"{_NUMBER},? (?:(?:{_ANY_NAME} ){{1,4}}(?i:{'|'.join(_STREETS)})\b(?<!Dr(?=\.? \p{{Lu}}\p{{Ll}}+\b(?![ ,]+[\dA-Z])))"
-    rf"|(?:{_NO_NAME}{_NAME} ){{1,4}}(?=\p{{Lu}})(?i:\L<ways>)\b|(?:\p{{Ll}}{{3,20}} ){{1,2}}(?:way|court|close|place|circle)(?=,|$| apt)|(?i:broadway)\b"
-    rf"|(?i:rue|avenue|boulevard|chemin|calle|rua)(?: {_LINKS}{{0,2}}{_ANY_NAME}){{1,2}})"
-    rf"|\b(?:{_NO_NAME}{_NAME} ){{1,3}}(?:Street|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Parkway|Crescent|Terrace)\b(?<!Wall Street)"
-    rf"|\b(?:(?i:\L<before>)\.? (?:{_LINKS}{{0,2}}{_NAME},? ){{1,5}}|(?i:rue|rua|calle|avenida|chemin|ul\.) (?:[\p{{L}}'.-]{{1,30}},? ){{1,5}}"
-    rf"|(?:{_NAME} )(?:\p{{L}}{{1,30}} ){{0,2}}(?i:\L<after>)\.? )(?<!\b(?:via|place|route|al) (?:\S+ ){{1,5}}){_NUMBER}"
-    rf"|\b(?:[Rr]ue|Rua|Calle|Avenida|Piazza|Viale|ul\.)(?: {_LINKS}{{0,2}}{_NAME}){{1,4}}",
-    ways=_WAYS,
-    before=_WAYS_BEFORE,
-    after=_WAYS_AFTER,
+_HOUSE = rf"(?:{_NUMBER}|\b(?:One|Two|Three|Four|Five|Ten)|(?<=\0)),?"  # its number may have gone as a phone's
+_SOLID = rf"(?!(?:{_any(_SMALL_WORDS)}|(?i:{UNITS}))\b)"
+_NTH = r"\d{1,3}(?i:st|nd|rd|th)"
+_NAME = rf"(?:\p{{Lu}}\p{{L}}{{0,3}}\.|{_SOLID}\p{{Lu}}[\p{{L}}'-]{{0,30}}+|{_NTH})"
+_ANY_NAME = rf"(?:\p{{L}}{{1,2}}\.|{_SOLID}\p{{L}}[\p{{L}}'-]{{0,30}}+|{_NTH})"
+_LINKS = rf"(?:(?:{'|'.join(sorted(PARTICLES))}|des|las|los|dei|delle) |[dl]'){{0,2}}"
+_UNIT = (
+    r"\b(?i:apt|apartment|suite|ste|unit|flat|floor|fl|room|rm|bldg|building|box|lot|piso|apto)\b\.? ?#? ?"
+    rf"(?:\d{{1,5}}[A-Za-z]?|[A-Z]-?\d{{0,4}})\b|# ?\d{{1,5}}[A-Z]?\b|{_NTH} (?i:floor)"
 )
-_NUMBERED = regex.compile(
-    rf"\b(?:\p{{Lu}}[\p{{L}}-]{{2,40}}+(?<={_ENDINGS})\.? {_NUMBER}"
-    r"|(?i:p\.? ?o\.? box|post office box|postbus|postfach|private bag|pmb) #?\d{1,7}"
-    r"|(?i:apt|apartment|suite|flat)\b\.? ?#? ?\d{1,5}[A-Za-z]?\b(?![%.,]\d|%)"
-    r"|(?i:(?:psc|unit) \d{3,5},? box \d{1,5}|(?:(?:usns|uss|usnv|uscgc) \p{L}{2,30}\s{1,2})?[adf]po,? a[aep] \d{5}))"
+_NO_DOCTOR = r"(?<!Dr(?=\.? \p{Lu}\p{Ll}++(?![ ,]+[\dA-Z])))"
+_ROMANCE = r"(?i:rue|rua|calle|avenida|chemin|piazza|viale|ul\.)"
+_STREET_FORMS = (
+    rf"{_HOUSE} (?:{_ANY_NAME} ){{1,4}}{_any(_STREETS)}\b{_NO_DOCTOR}",
+    rf"{_HOUSE} (?:{_NAME} ){{1,4}}(?=\p{{Lu}})(?i:\L<ways>)\b",
+    rf"{_NUMBER} (?:(?:{_ANY_NAME} ){{1,2}}(?i:way|court|close|place|circle|crescent)(?=,|$| apt)|(?i:broadway)\b)",
+    rf"{_HOUSE} (?:{_ROMANCE}|(?i:avenue|boulevard))(?: {_LINKS}{_ANY_NAME}){{1,2}}",
+    rf"\b(?:{_NAME} ){{1,3}}(?:Street|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Parkway|Crescent|Terrace)\b(?<!Wall \w+)",
+    rf"\b(?!via|place|route|al\b)(?i:\L<before>)\.? (?:{_LINKS}{_NAME},? ){{1,5}}{_NUMBER}",
+    rf"\b{_ROMANCE} (?:[\p{{L}}'.-]{{1,30}},? ){{1,5}}{_NUMBER}",
+    rf"\b{_NAME} (?:{_ANY_NAME} ){{0,2}}(?i:\L<after>)\.? {_NUMBER}",
+    rf"\b{_ROMANCE}(?: {_LINKS}{_NAME}){{1,4}}",
+    rf"\b(?:corner|intersection) of (?:(?:\d{{1,5}} )?{_ANY_NAME} ){{1,4}}(?:[\d.]{{1,6}} )?(?:and|&)(?: {_NAME}){{1,3}}",
 )
+_STREET = regex.compile("|".join(_STREET_FORMS), ways=_WAYS, before=_WAYS_BEFORE, after=_WAYS_AFTER)
+_BOX = regex.compile(
+    r"\b(?:(?:p\.? ?o\.? box|post ?(?:office )?box|postbus|postfach|private bag|pmb) #?\d{1,7}"
+    r"|(?:apt|apartment|suite|flat)\b\.? ?#? ?\d{1,5}[a-z]?\b(?![.,]\d|%)|(?:psc|unit) \d{3,5},? box \d{1,5}"
+    r"|(?:(?:usns|uss|usnv|uscgc) \p{L}{2,30}\s{1,2})?[adf]po,? a[aep] \d{5})",
+    regex.I,
+)
+_PROMISE = word_set("address addr street residence live lives lived living resides residing located moved")
+_SENDING = word_set("ship shipped shipping deliver delivered delivery mail mailed send sent")
 # A number and a name, in either order, where the sentence promises an address.
 _PROMISED = regex.compile(
-    r"(?i:\b(?:address|addr|street|residence)\b[^\d\n.\0]{0,30}?|\b(?:live[sd]?|living|resid\w+|located|moved|ship\w*|deliver\w*|mail\w*|sen[dt])"
-    r"(?: \w+){0,3}? (?:at|on|to):?\s)"
-    rf"(?<=[\s\"'*])({_NUMBER},? {_LINKS}{{0,2}}{_NO_NAME}{_NAME}(?: {_NAME}){{0,3}}|(?:{_NO_NAME}{_NAME} {_LINKS}{{0,2}}){{1,4}}{_NUMBER})"
+    rf"\b(?:(?i:address|addr|street|residence)\b[^\d\n.\0]{{0,30}}?\s?|{_any(_PROMISE | _SENDING)}"
+    r"(?: \w+){0,4}? (?i:at|on|to|in):?\s)(?<=[\s\"'*])"
+    rf"({_NUMBER},? {_LINKS}{_NAME}(?: {_NAME}){{0,3}}|(?:{_NAME} {_LINKS}){{1,4}}(?!(?:19|20)\d\d\b){_NUMBER})"
 )
+# A line that is a number and a name, above a line with a postcode.
+_LINE = regex.compile(rf"(?m)^{_NUMBER}(?: {_NAME}){{1,4}}(?=,?\r?\n\p{{Lu}}[^\n]{{0,40}}\d{{4}})")
 _POSTCODE = regex.compile(
-    r"\b(?:[A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]? ?\d[ABD-HJLNP-UW-Z]{2}(?<!\d[GMT]B)|[a-z]{1,2}\d[a-z\d]? \d[abd-hjlnp-uw-z]{2}(?<!\d[gt]b|st|nd|rd|th|hr)"
-    r"|[ABCEGHJ-NPRSTVXY]\d[A-Z][ -]?\d[A-Z]\d|\d{5}-\d{4})\b(?!-)"
+    r"\b(?:[A-PR-UWYZ][A-HK-Y]?\d[A-Z\d]? ?\d[ABD-HJLNP-UW-Z]{2}(?<!\d[GMT]B)"
+    r"|[a-z]{1,2}\d[a-z\d]? \d[abd-hjlnp-uw-z]{2}(?<!\d[gt]b|st|nd|rd|th|hr)"
+    r"|[ABCEGHJ-NPRSTVXY]\d[A-Z][ -]?\d[A-Z]\d)\b(?!-)"
+    rf"|\b(?:{'|'.join(Provider.states_abbr)}|{_any(Provider.states)})(?<!\b(?:ID|IN|OR)(?<!, ..)),? "
+    r"(\d{5}(?:-\d{4})?)\b(?![-.,]\d)"
 )
-_AFTER_A_STATE = regex.compile(
-    rf"\b(?:{'|'.join(Provider.states_abbr)}|(?i:{'|'.join(Provider.states)}))(?<!\b(?:ID|IN|OR)(?<!, ..)),? (\d{{5}})\b(?![-.,]\d)"
-)
+_MAY_HOLD_A_POSTCODE = regex.compile(r"\d[A-Za-z]|\d{5}")
 _NEXT_PART = regex.compile(
-    rf"(?P<gap>(?:\.(?=,| \d| (?i:apt|suite|unit|ste)\b|\n))?[ \t]{{0,3}},?(?:\r?\n[ >?]{{0,4}}){{0,2}},?[ \t]{{0,3}})(?<=[\s,])"
-    rf"(?:(?P<unit>{_UNIT}|[A-Z]{{1,2}}\d[A-Z\d]? ?\d[A-Z][A-Z\d]\b)|(?P<number>\d{{1,7}}[A-Za-z]?(?:-\d{{1,4}})?(?![\w%/]|[.,:-]\d))"
-    rf"|(?P<name>{_LINKS}{{0,2}}\(?\p{{L}}[\p{{L}}'-]{{0,40}}+(?: \p{{Lu}}[\p{{L}}'-]{{1,40}}+){{0,3}}(?![\w@:=]| ?:)))"
+    r"(?P<gap>(?:\.(?=,| \d| (?i:apt|suite|unit|ste)\b|\n))?\)?[ \t]{0,3},?(?:\r?\n[ >?*|]{0,8}){0,2},?[ \t]{0,3})"
+    rf"(?<=[\s,>*])(?:(?P<unit>{_UNIT}|(?i:[A-Z]{{1,2}}\d[A-Z\d]? ?\d[A-Z][A-Z\d])\b)"
+    r"|(?P<number>\d{1,7}[A-Za-z]?(?:-\d{1,4})?(?![\w%/]|[.,:-]\d))"
+    rf"|(?P<name>{_LINKS}\(?\p{{L}}[\p{{L}}'-]{{0,40}}+(?: \p{{Lu}}[\p{{L}}'-]{{1,40}}+){{0,3}}(?![\w@:=]| ?:)))"
 )
-_LAST_PARTS = regex.compile(rf"(?r)(?:(?:{_UNIT}|{_NUMBER}),? ){{1,3}}$")
 _PART_ENDS = regex.compile(r"[ \t]*(?:[,.;)\"?!\r\n\0]|$|\d)")
-_NUMBER_AFTER = regex.compile(rf" {_NUMBER}")
+_NUMBERS_BEFORE = regex.compile(rf"(?r)(?:(?:{_UNIT}|{_NUMBER}),? ){{1,3}}$")
+# Before a flat's number stands its street, whatever that is called.
+_STREET_BEFORE = regex.compile(
+    rf"(?r)(?:{_NUMBER} (?:{_ANY_NAME} ){{0,3}}{_ANY_NAME}(?: {_NUMBER})?|(?:{_NAME} ){{0,3}}{_ANY_NAME} {_NUMBER})"
+    r"[.,]?\s{1,4}$"
+)
+_NUMBER_AFTER = regex.compile(rf"\.? (?!(?:19|20)\d\d\b){_NUMBER}")
+_CODE_AFTER = regex.compile(r",? (?!(?:1[89]|20)\d\d\b)(\d{4,6}(?:-\d{3,4})?)(?![\w%]|[.,]\d)")
+_CODE_BEFORE = regex.compile(r"(?<![\w.,$-])(\d{5}|\d{4} ?[A-Z]{2}|\d\d-\d{3}|\d{3} \d\d) $")
 _DIGIT = regex.compile(r"\d")
+_MOST_PARTS = 12
 
 
 def find_addresses(text: str, words: list[Word], lexicon: Lexicon) -> Iterator[Find]:
-    anchors: list[Find] = []
-    if not _ANCHOR_WORDS.isdisjoint([word.lower for word in words]):
-        anchors += as_finds(_STREET.finditer(text), "ADDRESS")
+    vocabulary = {word.lower for word in words}
+    anchors = list(as_finds(_STREET.finditer(text), "ADDRESS")) if vocabulary & _STREET_WORDS else []
     if _DIGIT.search(text):
-        anchors += as_finds(_NUMBERED.finditer(text), "ADDRESS")
-        anchors += as_finds(_PROMISED.finditer(text), "ADDRESS")
-        anchors += _foreign_streets(text, words)
-        for pattern in (_POSTCODE, _AFTER_A_STATE):
-            yield from as_finds(pattern.finditer(text), "POSTAL_CODE")
-    for start, end, entity in anchors:
-        lead = _LAST_PARTS.search(before(text, start, 40))
-        yield Find(start - len(lead.group()) if lead else start, _end(text, end, lexicon), entity)
+        anchors += (_with_lead(text, box, _STREET_BEFORE) for box in as_finds(_BOX.finditer(text), "ADDRESS"))
+        anchors += _unfamiliar_streets(text, words)
+        anchors += as_finds(_LINE.finditer(text) if "\n" in text else (), "ADDRESS")
+        if vocabulary & _PROMISE or vocabulary & _SENDING:
+            anchors += (find for find in as_finds(_PROMISED.finditer(text), "ADDRESS") if not is_quantity(text, find))
+        if _MAY_HOLD_A_POSTCODE.search(text):
+            yield from as_finds(_POSTCODE.finditer(text), "POSTAL_CODE")
+    for anchor in anchors:
+        yield _with_lead(text, anchor, _NUMBERS_BEFORE)._replace(end=_end(text, anchor.end, lexicon))
 
 
-def _foreign_streets(text: str, words: list[Word]) -> Iterator[Find]:
-    """In much of the world a street is one unfamiliar word with the number after it."""
-    for index, word in enumerate(words):
-        if (
-            word.capital
-            and word.kind in (Kind.UNKNOWN, Kind.NAME, Kind.PLACE)
-            and (number := _NUMBER_AFTER.match(text, word.end))
-        ):
-            first = index
-            while (
-                first > max(index - 3, 0)
-                and words[first].gap in (" ", "-")
-                and words[first - 1].capital
-                and words[first - 1].kind != Kind.STOP
-            ):
-                first -= 1
-            find = Find(words[first].start, number.end(), "ADDRESS")
-            is_located = first > 0 and (
-                words[first - 1].lower in ("at", "on") or words[first].gap.strip()[-1:].isdigit()
-            )
-            is_line = words[first].opens and text[find.end : find.end + 1] in ("\n", ",")
-            is_year = regex.fullmatch(r" (?:19|20)\d\d", number.group())
-            if (is_located or is_line or not word.text.isascii()) and not is_year and not is_quantity(text, find):
-                yield find
+def postcodes_beside(text: str, place: Find) -> Iterator[Find]:
+    matches = (_CODE_AFTER.match(text, place.end), _CODE_BEFORE.search(text, max(place.start - 10, 0), place.start))
+    return (code for code in as_finds(filter(None, matches), "POSTAL_CODE") if not is_quantity(text, code))
+
+
+def _with_lead(text: str, find: Find, pattern: "regex.Pattern[str]") -> Find:
+    lead = pattern.search(before(text, find.start, 80))
+    return find._replace(start=find.start - len(lead.group())) if lead else find
+
+
+def _unfamiliar_streets(text: str, words: list[Word]) -> Iterator[Find]:
+    """In much of the world a street is a word or two with the number after them."""
+    for word in words:
+        if word.kind in ORDINARY or not (number := _NUMBER_AFTER.match(text, word.end)):
+            continue
+        first = word
+        for earlier in word.before(3):
+            if first.gap not in (" ", "-") or not earlier.capital or (earlier.opens and earlier.kind in ORDINARY):
+                break
+            first = earlier
+        find = Find(first.start, number.end(), "ADDRESS")
+        if word.kind not in PROPER or is_quantity(text, find):
+            continue
+        is_located = first.leader in ("at", "on") or first.gap.rstrip(" ")[-1:].isdigit()
+        is_a_line = first.opens and text.startswith(("\n", ","), find.end)
+        is_foreign = word.kind == Kind.UNKNOWN and (word.lower.endswith(_ENDINGS) or not word.text.isascii())
+        if is_foreign or (word.capital and number.group()[0] == " " and (is_located or is_a_line)):
+            yield find
 
 
 def _end(text: str, end: int, lexicon: Lexicon) -> int:
     """Past the flat, town, state, postcode and country that follow."""
-    for _ in range(12):
+    for _ in range(_MOST_PARTS):
         part = _NEXT_PART.match(text, end)
         if not part:
             break
         is_closed = bool(_PART_ENDS.match(text, part.end()))
-        if part["number"] and (
-            is_quantity(text, Find(*part.span("number"), ""))
-            or not (is_closed or len(part["number"]) > 3 or part["gap"] == " ")
-        ):
-            break
-        if part["name"] and not _is_locality(part["name"], is_closed, "\n" in part["gap"], lexicon):
+        if number := part["number"]:
+            is_loose = not is_closed and len(number) < 4 and part["gap"] != " "
+            if is_loose or is_quantity(text, Find(*part.span("number"), "ADDRESS")):
+                break
+        elif part["name"] and not _is_locality(part["name"], is_closed, "\n" in part["gap"], lexicon):
             break
         end = part.end()
     return end
 
 
 def _is_locality(name: str, is_closed: bool, on_new_line: bool, lexicon: Lexicon) -> bool:
-    parts = regex.findall(r"\p{L}+", name)
-    kinds = {lexicon.entry(part.lower()).kind for part in parts}
+    """`is_closed`: a comma, a number or the end of the line follows it."""
+    kinds = {lexicon.entry(part.lower()).kind for part in regex.findall(r"\p{L}+", name)}
     if name.isupper() and len(name) < 4:
-        return is_closed or kinds != {Kind.STOP} or name in "NSEW"
-    if not kinds.isdisjoint((Kind.PLACE, Kind.REGION)):
+        return is_closed or kinds != {Kind.STOP} or name in ("N", "S", "E", "W")
+    if Kind.PLACE in kinds or Kind.REGION in kinds:
         return True
-    if not any(part[0].isupper() for part in parts):
-        return is_closed and (len(name) == 2 or not kinds.isdisjoint((Kind.UNKNOWN, Kind.NAME)))
-    if not kinds.isdisjoint((Kind.UNKNOWN, Kind.NAME)):
-        return True
-    return is_closed and kinds != {Kind.STOP} and not (on_new_line and kinds <= {Kind.WORD, Kind.STOP})
-
-
-_CODE_AFTER = regex.compile(r",? (\d{4,6}(?:-\d{3,4})?)(?![\w%]|[.,]\d)")
-_CODE_BEFORE = regex.compile(r"(?<![\w.,$-])(\d{5}|\d{4} ?[A-Z]{2}|\d\d-\d{3}|\d{3} \d\d) $")
-
-
-def postcodes_beside(text: str, place: Find) -> Iterator[Find]:
-    after = _CODE_AFTER.match(text, place.end)
-    if after and not regex.fullmatch(r"(?:1[89]|20)\d\d", after[1]):
-        find = Find(*after.span(1), "POSTAL_CODE")
-        if not is_quantity(text, find):
-            yield find
-    if ahead := _CODE_BEFORE.search(text, max(place.start - 10, 0), place.start):
-        yield Find(*ahead.span(1), "POSTAL_CODE")
+    is_unfamiliar = Kind.UNKNOWN in kinds or Kind.NAME in kinds
+    if name.islower():
+        return is_closed and (is_unfamiliar or len(name) == 2)
+    return is_unfamiliar or (is_closed and not kinds <= ({*ORDINARY} if on_new_line else {Kind.STOP}))

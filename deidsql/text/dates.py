@@ -28,16 +28,18 @@ _YEAR = r"(?:1[89]|20)\d\d(?!\d)"
 _M = r"(?:1[0-2]|0?[1-9])"
 _LEAD = rf"(?<![^\W_])(?:(?:{WEEKDAY})\b\.?,? (?:the )?)?"
 _ISO_TIME = r"(?:T\d\d(?::?\d\d){1,2}(?:[.,]\d{1,9})?(?:Z|[+-]\d\d(?::?\d\d)?)?)"
-_NAMED = re.compile(
-    rf"{_LEAD}(?:{_DAY}([-/.]?)(?:{MONTH})\1(?:{_YEAR}|\d\d\b)"
-    rf"|{_YEAR}[-/ ](?:{MONTH})[-/ ]{_DAY}\b|(?:{MONTH})[-/]{_DAY}[-/](?:{_YEAR}|\d\d\b)"
-    rf"|{_DAYS}(?:\.?\s{{0,2}}|-| (?:day )?of )(?:{MONTH})\b(?:\.?,?\s{{1,2}}(?:{_YEAR}|'?\d\d\b(?![:.]\d| [a-z]{{3}}+[a-z]*s\b)))?"
-    rf"|(?:{MONTH})(?:\.?\s{{0,2}}|-| the ){_DAYS}(?![^\W_]|:\d)(?:(?: ?,\s{{0,2}}|\s{{1,2}}| of )(?:{_YEAR}|'\d\d\b)"
-    rf"|(?= \d\d:\d\d))?"
-    rf"|(?:{MONTH})(?:\.?,? | of |[-/])(?:{_YEAR}|'\d\d\b)"
-    rf"|{_DAY}\.? (?:de )?(?:{_FOREIGN_MONTH}) (?:de )?{_YEAR})",
-    re.I,
+_NAME = rf"(?:{MONTH})"
+_LATER_YEAR = rf"(?:{_YEAR}|'\d\d\b)"
+_NAMED_FORMS = (
+    rf"{_DAY}(?P<gap>[-/.]?){_NAME}(?P=gap)(?:{_YEAR}|\d\d\b)",
+    rf"{_YEAR}[-/ ]{_NAME}[-/ ]{_DAY}\b",
+    rf"{_NAME}[-/]{_DAY}[-/](?:{_YEAR}|\d\d\b)",
+    rf"{_DAYS}(?:\.?\s{{0,2}}|-| (?:day )?of ){_NAME}\b(?:\.?,?\s{{1,2}}(?:{_LATER_YEAR}|\d\d\b(?![:.]\d| \w+s\b)))?",
+    rf"{_NAME}(?:\.?\s{{0,2}}|-| the ){_DAYS}(?![^\W_]|:\d)(?:(?: ?,\s{{0,2}}|\s{{1,2}}| of ){_LATER_YEAR})?",
+    rf"{_NAME}(?:\.?,? | of |[-/]){_LATER_YEAR}",
+    rf"{_DAY}\.? (?:de )?(?:{_FOREIGN_MONTH}) (?:de )?{_YEAR}",
 )
+_NAMED = re.compile(rf"{_LEAD}(?:{'|'.join(_NAMED_FORMS)})", re.I)
 _HAS_MONTH = re.compile(rf"(?<![a-z])(?:{MONTH}|{_FOREIGN_MONTH})(?![a-z])")
 _NUMERIC = re.compile(
     rf"{_LEAD}(?<!\d[./])(?:{_YEAR}(?P<a>[-/.]){_DAY}(?P=a){_DAY}(?!\d){_ISO_TIME}?"
@@ -50,23 +52,30 @@ _NUMERIC = re.compile(
 _HAS_NUMERIC = re.compile(r"\d ?[-/.年] ?\d|\d{8}|\d \d\d? \d{4}")
 # Without a year, 3/4 is as likely a dose or a score.
 _SHORT = re.compile(
-    rf"(?:\b(?:on|since|until|till|dated?|dob|due|born|admitted|discharged|seen|from|by|{WEEKDAY})\W{{1,3}})"
-    rf"(?!24/7|1/[234]\b)({_DAY}/{_DAY})(?![\w/])|\b(?:exp|expiry|expires|expiration)(?: date)?\W{{1,3}}({_M}/\d\d)(?![\w/])",
+    rf"\b(?:on|since|until|till|dated?|dob|due|born|admitted|discharged|seen|from|by|{WEEKDAY})\W{{1,3}}"
+    rf"(?!24/7|1/[234]\b)({_DAY}/{_DAY})(?![\w/])|(?<![\w/])(0[1-9]/[0-3]\d)(?![\w/])"
+    rf"|\b(?:exp|expiry|expires|expiration)(?: date)?\W{{1,3}}({_M}/\d\d)(?![\w/])",
     re.I,
 )
 _VERSION = re.compile(r"(?:version|\bv|build|release|firmware)\W{0,2}$", re.I)
 _VERB = re.compile(r"(?:\d\d?|[a-z]+) (?:may|march|mar|dec)|(?:may|march|mar|dec|May) [a-z]+")
 
-_OLD = r"(?:9\d|1[01]\d|12[0-2])(?:\.\d)?|ninety(?:[ -](?:one|two|three|four|five|six|seven|eight|nine))?|(?:one|a) hundred(?: and \w+)?"
+_OLD = (
+    r"(?:9\d|1[01]\d|12[0-2])(?:\.\d)?|ninety(?:[ -](?:one|two|three|four|five|six|seven|eight|nine))?"
+    r"|(?:one|a) hundred(?: and \w+)?"
+)
+_SOMEONE = r"s?he|who|patient|pt|mother|father|mom|mum|dad|grand\w{1,8}|husband|wife|aunt|uncle|sister|brother"
 _AGE = re.compile(
-    rf"(?<![\w.$])({_OLD})(?=[ -]?(?:(?:years?|yrs?|y)\.?[ -]?(?:old|of age)|y/?o[mf]?\b|y\.o\b|(?:th|st|nd|rd) birthday"
-    rf"|(?:years?|yrs?|y)? ?(?:male|female|man|woman)\b))"
-    rf"|(?:\baged?|_age|\bturn(?:ed|s|ing)|\b(?:s?he|who|patient|pt|mother|father|mom|mum|dad|grand\w+|husband|wife|aunt|uncle)"
-    rf"(?:'s|,| is| was)|\bi(?:'?m| am))(?: (?:of|is|was|now|nearly|almost|just))?[\"':=*| ]{{1,5}}({_OLD})(?![^\W_]|[%/]|[.,]\d)",
+    rf"(?<![\w.$])({_OLD})(?=[ -]?(?:(?:years?|yrs?|y)\.?[ -]?(?:old|young|of age)|y/?o[mf]?\b|y\.o\b|(?:th|st|nd|rd) birthday"
+    r"|(?:years?|yrs?|y)? ?(?:male|female|man|woman)\b))"
+    rf"|(?:\baged?|_age|\bturn(?:ed|s|ing)|\b(?:{_SOMEONE})(?:'s|,| is| was)|\bi(?:'?m| am))"
+    rf"(?: (?:of|is|was|now|nearly|almost|just))?[\"':=*|( ]{{1,8}}({_OLD})(?![^\W_]|[%/]|[.,]\d)",
     re.I,
 )
+# As in "a 93F with" and "Ada Stone, 93, fell".
 _AGE_IN_BRIEF = re.compile(
-    r"(?:^|[(\n]|\b(?:[Aa]|[Pp]t|[Pp]atient) )(9\d|10\d) ?[MF]\b(?! fever)|[a-z](?:, | \()(9\d|10\d)(?:, [a-z]|\))"
+    r"(?:^|[(\n]|\b(?:[Aa]|[Pp]t|[Pp]atient|HPI:) )(9\d|10\d) ?[MF]\b(?! fever)"
+    r"|\b[A-Z][a-z]{1,20}\.? [A-Z][a-z]{1,20}(?:, (9\d|10\d),| \((9\d|10\d)\))"
 )
 _HAS_OLD = re.compile(r"(?<!\d)(?:9\d|1[012]\d)(?!\d)|ninety|hundred")
 
@@ -95,10 +104,6 @@ def _is_no_date(match: re.Match[str]) -> bool:
 def find_ages(text: str) -> Iterator[Find]:
     if _HAS_OLD.search(text.lower()):
         for find in as_finds(_AGE.finditer(text), "AGE"):
-            if not is_quantity(text, find) or text[find.end : find.end + 3].lstrip(" -")[:1] in "yY":
+            if not is_quantity(text, find) or text[find.end : find.end + 2].lstrip(" -").startswith(("y", "Y")):
                 yield find
-        yield from (
-            find
-            for find in as_finds(_AGE_IN_BRIEF.finditer(text), "AGE")
-            if text[find.end] in "MF " or re.search(r"\b[A-Z][a-z]+ [A-Z][a-z]+\W+$", before(text, find.start))
-        )
+        yield from as_finds(_AGE_IN_BRIEF.finditer(text), "AGE")

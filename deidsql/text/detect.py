@@ -86,7 +86,7 @@ class Detector:
                 found[row] += [Find(start + shift, end + shift, entity) for start, end, entity in self._by_word(piece)]
         for text, finds in zip(texts, found, strict=True):
             if finds:
-                finds += list(find_mentions(text, blank(text, finds), finds, self._lexicon))
+                finds += list(find_mentions(text, finds, self._lexicon))
         return found
 
     def _by_pattern(self, text: str) -> list[Find]:
@@ -119,8 +119,9 @@ class Detector:
         text, words = piece.text, piece.words
         finds = list(find_addresses(text, words, self._lexicon))
         places = list(find_places(text, words))
-        finds += [code for place in places for code in postcodes_beside(text, place)]
         names = list(find_names(text, words))
+        towns = (find for find in places + names if find.entity == "LOCATION")
+        finds += [code for town in towns for code in postcodes_beside(text, town)]
         if self._trusting:
             finds += piece.tagged
         located = {place[:2] for place in places}

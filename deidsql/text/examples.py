@@ -1,4 +1,4 @@
-"""Examples of each sense that a word can have. The pipeline's vectors carry them over to every word that it knows."""
+"""General knowledge of words. The pipeline's vectors carry the examples of a sense over to every word that it knows."""
 
 from functools import cache
 from importlib import import_module
@@ -23,9 +23,13 @@ THINGS = {
         synthroid adderall vicodin lyrica metformin lisinopril warfarin amoxicillin prednisone gabapentin albuterol""",
     "illness": """alzheimer parkinson crohn hodgkin asperger tourette raynaud lyme ebola salmonella chlamydia
         staphylococcus lymphoma tachycardia neuropathy fibromyalgia dyspnea edema doppler angiography colonoscopy""",
+    "goods": """chair table sofa shelf cabinet desk mattress lamp rug curtain blender kettle toaster oven fridge vacuum
+        washer jacket jeans shirt dress shoes boots handbag backpack sunglasses perfume bottle mug headphones speaker
+        charger printer router laptop camera drill mower bicycle stroller sedan tent""",
     "people": """american british french german chinese japanese indian russian spanish italian mexican turkish polish
         swedish arabic hindi hispanic latino asian african european christian muslim jewish catholic buddhist""",
 }
+DRUG_ENDINGS = ("mab", "nib", "flozin", "gliptin", "glutide", "xaban", "statin", "sartan", "azole", "cillin", "mycin")
 TOWNS = word_set("""
     boston chicago seattle denver atlanta dallas tucson omaha fresno tulsa akron spokane boise peoria scranton yonkers
     pasadena sarasota brooklyn hoboken toronto calgary winnipeg leeds bristol swindon croydon dundee cardiff paris
@@ -33,8 +37,21 @@ TOWNS = word_set("""
     istanbul izmir moscow kharkiv cairo lagos nairobi durban mumbai pune karachi dhaka osaka shenzhen busan manila
     jakarta brisbane auckland bogota recife guadalajara
 """)
-MONTHS = tuple(["january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december"])
-WEEKDAYS = tuple(["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"])
+TITLES = word_set("""
+    mr mrs ms miss mx dr drs doctor prof professor sir dame lady lord madam rev reverend fr father sister rabbi imam
+    pastor judge justice officer sgt sergeant capt captain lt lieutenant col colonel det detective constable inspector
+    nurse senator president mayor governor coach uncle aunt auntie grandma grandpa herr frau mme mlle monsieur madame
+    sra señor señora messrs attorney
+""")
+GREETINGS = word_set("dear hi hello hey thanks thx regards sincerely cheers best faithfully truly welcome bye")
+PARTICLES = word_set("""
+    van von der den de del della di da das dos do du la le el al bin binti ibn bint ben ter ten op af y e zu
+""")
+MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 CALENDAR = frozenset(MONTHS + WEEKDAYS) | word_set("""
     feb apr aug sep sept oct nov dec mon tue tues wed thu thur thurs fri christmas xmas easter thanksgiving halloween
     ramadan diwali hanukkah passover mondays tuesdays wednesdays thursdays fridays saturdays sundays

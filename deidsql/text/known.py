@@ -9,9 +9,8 @@ from itertools import pairwise
 import phonenumbers
 
 from deidsql.text.entities import Find
-from deidsql.text.names import PARTICLES
+from deidsql.text.examples import PARTICLES, TITLES
 from deidsql.text.plain import fold, plain
-from deidsql.text.words import TITLES
 
 # A column's class and its value.
 Known = Sequence[tuple[str, str]]

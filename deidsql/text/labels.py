@@ -1,6 +1,7 @@
 """What the words around a number say that it is."""
 
 import re
+from itertools import pairwise
 from typing import NamedTuple
 
 from deidsql.text.entities import Find
@@ -14,30 +15,34 @@ _LABELS = {
     "UK_NHS": "nhs nhsno",
     "US_PASSPORT": "passport passports",
     "US_DRIVER_LICENSE": "license licence dl dln lic driver drivers",
-    "NATIONAL_ID": """nino ni national_insurance national national_id tax tax_id taxpayer tin ein sin tfn utr vat aadhaar
-        aadhar cpf cnpj dni nie nif curp rfc_id pesel bsn nric fiscal personnummer identity id_card identity_card voter
-        alien permit visa_number citizen""",
-    "CREDIT_CARD": "card cards cc ccn pan visa mastercard amex debit maestro credit_card",
-    "US_BANK_NUMBER": "bank bank_account routing aba rtn checking savings sort_code bsb iban bban swift bic ifsc transit",
+    "NATIONAL_ID": """nino ni national_insurance national national_id tax tax_id taxpayer tin ein sin tfn utr vat
+        aadhaar aadhar pan cpf cnpj dni nie nif curp pesel bsn nric fiscal personnummer identity id_card identity_card
+        voter alien permit citizen""",
+    "CREDIT_CARD": "card cards cc ccn visa mastercard amex debit maestro credit_card",
+    "US_BANK_NUMBER": "bank bank_account routing aba rtn checking savings sort_code bsb iban bban swift bic ifsc",
     "ACCOUNT_NUMBER": """account accounts acct acc a_c policy member membership subscriber customer cust client loyalty
         insurance insurer ins plan group loan mortgage meter flyer beneficiary wallet""",
     "MEDICAL_ID": """mrn medical medical_record med_rec patient pt chart hospital encounter accession specimen npi dea
         medicare medicaid mbi hicn rx prescription health health_plan health_card emr ehr csn""",
-    "VEHICLE_ID": "vin plate plates license_plate licence_plate number_plate vehicle reg rego registration chassis",
+    "VEHICLE_ID": """vin plate plates license_plate licence_plate number_plate vehicle reg rego registration
+        chassis""",
     "DEVICE_ID": "serial sn s_n imei imsi iccid meid udi udid device sim asset mac service_tag",
-    "PHONE_NUMBER": """phone phones telephone tel ph mobile mob cell cellphone fax call called calling callback ring dial
-        text sms whatsapp pager landline contact reach reached hotline ext extension msisdn""",
+    "PHONE_NUMBER": """phone phones telephone tel ph mobile mob cell cellphone fax call called calling callback ring
+        dial text sms whatsapp pager landline contact reach reached hotline ext extension msisdn""",
     "POSTAL_CODE": "zip zipcode zip_code postcode post_code postal postal_code pincode pin_code plz cep eircode",
+    "ADDRESS": "house_number building_number street_number",
+    "DATE_TIME": "dob birth birthdate birthday born",
     "SECRET": """pin cvv cvc cvn otp passcode security_code verification_code access_code auth_code door_code gate_code
-        reset_code login_code time_code recovery_code backup_code fa_code alarm_code""",
-    "ID": """id ids identifier identification uid uuid guid userid user employee emp staff badge student case docket claim
-        file record application applications reference ref booking reservation confirmation tracking certificate cert
-        session biometric inmate participant subject contract agreement applicant""",
-    HARMLESS: """error errors err errno exception fault status exit version ver v build release firmware patch revision rev
-        commit sha checksum sku model part item product catalog isbn upc ean asin lot batch order orders invoice ticket po
-        rma issue bug pr flight train route port pid line row rows page total amount price cost balance sum qty quantity
-        count size length duration elapsed latency offset score population revenue salary icd cpt ndc loinc snomed pmid
-        article articles section rule law act decree directive regulation protocol chapter promo coupon discount""",
+        reset_code login_code time_code recovery_code backup_code fa_code alarm_code your_code""",
+    "ID": """id ids identifier identification uid uuid guid userid user employee emp staff badge student case docket
+        claim file record application applications reference ref booking reservation confirmation tracking certificate
+        cert session biometric inmate participant subject contract agreement applicant""",
+    HARMLESS: """error errors err errno exception fault status exit version ver v build release firmware patch revision
+        rev commit sha checksum sku model part item product catalog isbn upc ean asin lot batch order orders invoice
+        ticket po rma issue bug pr flight train route port pid line row rows page total amount price cost balance sum
+        qty quantity count size length duration elapsed latency offset score population revenue salary icd cpt ndc
+        loinc snomed pmid article articles section rule law act decree directive regulation protocol chapter promo
+        coupon discount""",
 }
 _ENTITY_OF = {label: entity for entity, labels in _LABELS.items() for label in word_set(labels)}
 # These say that what follows is a name for something, rather than an amount.
@@ -45,21 +50,24 @@ _MARKERS = word_set("number numbers no nos num nr nbr # id ids identifier ending
 _FILLERS = _MARKERS | word_set("is was are s my the of in with last four as at on me us to it reads being new old")
 # Short values count after these even without a marker.
 _SPECIFIC = word_set("""
-    ssn mrn pin cvv cvc cvn otp passcode zip zipcode postcode pincode plz ext extension pager badge plate plates acct npi
+    ssn mrn pin cvv cvc cvn otp passcode zip zipcode postcode pincode ext extension pager badge plate plates acct npi
     license_plate licence_plate number_plate
 """)
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*|#|\d+|\0+")
-_SENTENCE_END = re.compile(r"[a-z]{5}[.!?]\s|\n\s*\n(?=.*\w)|[\d\0][.;]\s", re.S)
+_SENTENCE_END = re.compile(r"[a-z]{5}[.!]\s|\n\s*\n(?=.*\w)|[\d\0][.;]\s", re.S)
 _CURRENCY = r"[$€£¥₹]|\b(?:USD|EUR|GBP|CAD|AUD|INR|JPY|CHF|CNY|SEK|NOK|DKK|PLN|TRY|Rs\.?)"
 _PRICED = re.compile(rf"(?:{_CURRENCY}) ?$")
 UNITS = (
-    r"(?:(?:milli|micro|nano|kilo|mega|giga|centi)?(?:second|gram|meter|metre|liter|litre|byte|bit|watt)|sec|min|minute|hour"
-    r"|hr|day|week|wk|month|year|yr|time|unit|item|piece|row|record|user|customer|patient|view|point|step|mile|lb|pound"
-    r"|dollar|euro|cent|tablet|tab|dose|cell|request|word|character|share|follower|pixel|ton|calorie|degree|star|file)s?"
-    r"|people|copies|feet|ft|inch|inches|percent|million|billion|[mµnkc]?g|mcg|[md]l|[kcm]m|[mµn]s|[kmgt]i?b|[kmg]?hz|mah|kwh?"
-    r"|iu|mmhg|mmol|meq|bpm|rpm|mph|psi|oz|px|pcs|kcal|[kmg]bps|usd|eur|gbp|inr|yen|sq"
+    r"(?:(?:milli|micro|nano|kilo|mega|giga|centi)?(?:second|gram|meter|metre|liter|litre|byte|bit|watt)|sec|min|minute"
+    r"|hour|hr|day|week|wk|month|year|yr|time|unit|item|piece|row|record|user|customer|patient|view|point|step|mile|lb"
+    r"|pound|dollar|euro|cent|tablet|tab|dose|request|word|character|share|follower|pixel|ton|calorie|degree|star)s?"
+    r"|people|cells|files|copies|feet|ft|inch|inches|percent|million|billion|[mμnkc]?g|mcg|[md]l|[kcm]m|[mμn]s|[kmgt]i?b"
+    r"|[kmg]?hz|mah|kwh?|iu|mmhg|mmol|meq|bpm|rpm|mph|psi|oz|px|pcs|kcal|[kmg]bps|usd|eur|gbp|inr|yen"
 )
-_MEASURED = re.compile(rf" ?[%°€£]|[ -]?(?:{UNITS})\b(?! ?[:=#]| (?:id|no|number|name|is|was)\b)", re.I)
+# A unit's word may also start the next label.
+_MEASURED = re.compile(
+    rf" ?[%°€£]|[ -]?(?:{UNITS})\b(?!'s|[ _]?[:=#]| (?:id|no|number|name|is|was|has|called|said|states)\b)", re.I
+)
 
 
 class Label(NamedTuple):
@@ -69,7 +77,10 @@ class Label(NamedTuple):
 
 
 def is_quantity(text: str, find: Find) -> bool:
-    return bool(_MEASURED.match(text, find.end) or _PRICED.search(before(text, find.start, 5)))
+    """Whether a unit follows or a currency leads. "Patient" with a capital starts a sentence."""
+    measure = _MEASURED.match(text, find.end)
+    is_word = measure and len(measure.group()) > 4 and measure.group().istitle()
+    return bool((measure and not is_word) or _PRICED.search(before(text, find.start, 5)))
 
 
 def label_of(text: str, position: int) -> Label | None:
@@ -77,16 +88,13 @@ def label_of(text: str, position: int) -> Label | None:
     lead = _SENTENCE_END.split(before(text, position, 70))[-1]
     words = [word.lower() for word in _WORD.findall(lead)][-9:]
     direct, marked = True, False
-    for index in reversed(range(len(words))):
-        word, previous = words[index], words[index - 1] if index else ""
+    for previous, word in reversed(list(pairwise(["", *words]))):
         marked |= direct and word in _MARKERS
-        label = next((label for label in (f"{previous} {word}", word) if label in _ENTITY_OF), None)
-        if label and not (word in _MARKERS and label == word and previous in _ENTITY_OF):
-            entity = _ENTITY_OF[label]
-            if entity != HARMLESS or direct:
-                return Label(entity, direct, direct and (marked or label in _SPECIFIC))
-            break
+        label = f"{previous} {word}" if f"{previous} {word}" in _ENTITY_OF else word
+        # In "device id", the first word says more.
+        if label in _ENTITY_OF and not (label in _MARKERS and previous in _ENTITY_OF):
+            if _ENTITY_OF[label] == HARMLESS and not direct:
+                break
+            return Label(_ENTITY_OF[label], direct, direct and (marked or label in _SPECIFIC))
         direct &= word in _FILLERS
-    if marked and "code" in words[-2:]:
-        return Label(HARMLESS, direct=False, marked=False)
-    return Label("ID", direct=False, marked=False) if marked else None
+    return Label(HARMLESS if "code" in words[-2:] else "ID", direct=False, marked=False) if marked else None

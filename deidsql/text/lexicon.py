@@ -20,8 +20,11 @@ from deidsql.text import examples
 from deidsql.text.plain import fold
 
 _RARE = 150_000  # the rank from which letter case says little
+_FREQUENT = 30_000
 _UNSEEN = 1_000_000
+_CLEAR = 3  # log odds
 _SAMPLE = 6000
+_NAMED = ("person", "place")
 
 
 class Kind(Enum):
@@ -35,11 +38,17 @@ class Kind(Enum):
     UNKNOWN = auto()
 
 
+PROPER = (Kind.NAME, Kind.PLACE, Kind.UNKNOWN)
+ORDINARY = (Kind.STOP, Kind.WORD)
+
+
 class Entry(NamedTuple):
     kind: Kind
     given: bool = False  # listed as a given name
     surname: bool = False
-    sure: bool = False  # of that kind even without a capital. EITHER: often a name. UNKNOWN: spelled like one
+    # Of that kind whatever its letter case. For EITHER: often a name. For UNKNOWN: spelled like one.
+    sure: bool = False
+    sense: str = ""  # word, person, place, or a key of examples.THINGS
 
 
 class Lexicon:
@@ -65,45 +74,53 @@ class Lexicon:
         folded = fold(word)
         given, surname = folded in examples.given_names(), folded in examples.surnames()
         common = folded in examples.english_names()
-        if word in self._stop_words or len(word) == 1 or word.endswith("n't"):
-            return Entry(Kind.EITHER, given, surname) if common and len(word) > 2 else Entry(Kind.STOP)
-        if word in examples.CALENDAR:
-            return Entry(Kind.EITHER if common else Kind.STOP, given and common)
+        if word in ("will", "may") or (word in examples.CALENDAR and common):
+            return Entry(Kind.EITHER, given=True)
+        if word in self._stop_words or word in examples.CALENDAR or word.endswith("n't") or len(word) == 1:
+            return Entry(Kind.STOP, given, surname)
         if word in examples.regions():
             return Entry(Kind.REGION, given, surname)
+        if word in examples.TITLES or word in examples.GREETINGS:
+            return Entry(Kind.EITHER, given, surname) if common else Entry(Kind.WORD, sure=True)
+        if 1 < len(word) < 4 and word[0] in examples.surnames():  # a Chinese or Korean name is one word
+            return Entry(Kind.NAME, surname=True)
         if min(self._rank(spelling) for spelling in (word, word.title(), word.upper())) < _UNSEEN:
-            return self._seen(word, given, surname, common)
-        if word in self._everyday:
-            return Entry(Kind.EITHER, given, surname) if common else Entry(Kind.WORD)
-        if self.informed and (given or surname):
-            return Entry(Kind.NAME, given, surname, sure=len(word) > 4)
-        if self.informed:
-            return Entry(Kind.UNKNOWN, sure=self._spelled_like_a_name(word))
-        return Entry(Kind.NAME if common else Kind.EITHER, given, surname)
+            sense, certainty = self._sense(word)
+            kind, sure = self._seen(word, sense, certainty, given or surname, common)
+            return Entry(kind, given, surname, sure, sense)
+        return self._unseen(word, given, surname, common)
 
-    def _seen(self, word: str, given: bool, surname: bool, common: bool) -> Entry:
+    def _seen(self, word: str, sense: str, certainty: float, listed: bool, common: bool) -> tuple[Kind, bool]:
         lower, title, upper = self._rank(word), self._rank(word.title()), self._rank(word.upper())
-        sense, certainty = self._sense(word)
-        properness, listed = lower / title, given or surname
-        if upper < min(lower, title) and not (sense == "person" and listed):
-            return Entry(Kind.THING, given and common, surname and common)
-        if properness < (1.0 if lower < _RARE else 0.5) and (sense != "person" or lower < 30_000):
-            often = properness > 0.4 and (listed or sense == "person")
-            return Entry(Kind.EITHER, given, surname, often) if common or often else Entry(Kind.WORD)
-        if sense == "person" and (listed or certainty > 3):
-            sure = (
-                len(word) > 2 and certainty > 3 and properness > (1.5 if listed else 2) * (1 if lower < _RARE else 0.5)
-            )
-            return Entry(Kind.NAME, given, surname, sure)
+        properness, is_person = lower / title, sense == "person"
+        if upper < min(lower, title) and not (is_person and listed):
+            return Kind.THING, False
+        if properness < (1.0 if lower < _RARE else 0.5) and (not is_person or lower < _FREQUENT):
+            often = properness > 0.4 and (listed or is_person)
+            return (Kind.EITHER, often) if common or often else (Kind.WORD, lower < _FREQUENT)
+        if is_person and (listed or certainty > _CLEAR):
+            enough = 1.5 if listed and lower < _RARE else 0.75 if listed else 2
+            return Kind.NAME, len(word) > 2 and certainty > _CLEAR and properness > enough
         if sense == "place":
-            return Entry(Kind.PLACE, given, surname, properness > 1.8 and certainty > 4 and len(word) > 3)
-        if sense not in ("word", "person"):
-            return Entry(Kind.THING, given, surname)
+            return Kind.PLACE, properness > 1.8 and certainty > _CLEAR and len(word) > 3
+        if sense not in ("word", "person", "goods") and (certainty > _CLEAR or title < _FREQUENT):
+            return Kind.THING, True
         if min(lower, title) < 50_000:
-            return Entry(Kind.EITHER, given, surname, listed)
+            return Kind.EITHER, listed
         if listed:
-            return Entry(Kind.NAME, given, surname)
-        return Entry(Kind.UNKNOWN, sure=properness > 1 and self._spelled_like_a_name(word))
+            return Kind.NAME, False
+        return Kind.UNKNOWN, properness > 1 and self._spelled_like_a_name(word)
+
+    def _unseen(self, word: str, given: bool, surname: bool, common: bool) -> Entry:
+        if word in self._everyday:
+            return Entry(Kind.EITHER, given, surname) if common else Entry(Kind.WORD, sure=True)
+        if not self.informed:
+            return Entry(Kind.NAME if common else Kind.EITHER, given, surname)
+        if given or surname or _is_run_together(word):
+            return Entry(Kind.NAME, given, surname, sure=len(word) > 4)
+        if word.endswith(examples.DRUG_ENDINGS):
+            return Entry(Kind.THING, sure=True, sense="drug")
+        return Entry(Kind.UNKNOWN, sure=self._spelled_like_a_name(word))
 
     def _rank(self, spelling: str) -> int:
         return self._ranks.get(get_string_id(spelling), _UNSEEN)
@@ -140,11 +157,24 @@ class Lexicon:
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9))
 
     def _sense(self, word: str) -> tuple[str, float]:
-        """The likeliest sense, and its log odds against the next."""
+        """The likeliest sense, and its log odds: against the next for a person or place, else against a person."""
         scores = (self._unit_vectors([word])[0] @ self._weights + self._bias).tolist()
         ranked = sorted(zip(scores, self._senses, strict=True), reverse=True)
         best, sense = ranked[0]
-        return sense, best - next((score for score, other in ranked if other != sense), 0)
+        rivals = (score for score, other in ranked if other != sense and (other == "person" or sense in _NAMED))
+        return sense, best - next(rivals, 0)
+
+
+def _is_run_together(word: str) -> bool:
+    """As in the logins jsmith and mariagarcia."""
+    if not 5 < len(word) < 25:
+        return False
+    if word[1:] in examples.english_names() or (
+        len(word) > 5 and word[1:] in examples.surnames() and word[1] not in "aeiou"
+    ):
+        return True
+    cuts = range(3, len(word) - 3)
+    return any(word[:cut] in examples.english_names() and word[cut:] in examples.surnames() for cut in cuts)
 
 
 def _trigrams(word: str) -> list[str]:

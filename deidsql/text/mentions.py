@@ -3,57 +3,49 @@
 import re
 from collections.abc import Iterator
 
-from deidsql.text.cues import EPONYMS
 from deidsql.text.entities import Find
-from deidsql.text.lexicon import Kind, Lexicon
-from deidsql.text.names import PARTICLES
-from deidsql.text.words import TITLES
+from deidsql.text.examples import PARTICLES, TITLES
+from deidsql.text.lexicon import ORDINARY, PROPER, Kind, Lexicon
+from deidsql.text.spans import blank
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _TOKEN = re.compile(r"\w++(?:[-.]\w++)*+")
-_NEXT_WORD = re.compile(r"(?:'s)? ([a-z]+)")
-_PROPER = (Kind.NAME, Kind.UNKNOWN)
-_NOT_REPEATED = ("PERSON", "LOCATION", "ADDRESS", "DATE_TIME", "AGE", "URL", "EMAIL_ADDRESS")
+_ILLNESS = re.compile(r"(?:'s)? (?:disease|syndrome|palsy)\b")
+# Whatever is spelled like one of these is found by the same rule.
+_FOUND_ANYWAY = ("ADDRESS", "DATE_TIME", "AGE", "URL", "EMAIL_ADDRESS", "PERSON", "LOCATION")
 
 
-def find_mentions(text: str, rest: str, finds: list[Find], lexicon: Lexicon) -> Iterator[Find]:
-    """`rest` is the text with the finds blanked."""
-    names: dict[str, str] = {}
-    codes: dict[str, str] = {}
-    for start, end, entity in finds:
-        value = text[start:end].lower()
-        if entity == "PERSON":
-            names |= {word: entity for word in _WORD.findall(value) if word not in PARTICLES and word not in TITLES}
-        elif entity in ("LOCATION", "EMAIL_ADDRESS", "USERNAME"):
-            words = _WORD.findall(value.partition("@")[0] or value)
-            proper = (Kind.PLACE, *_PROPER) if entity == "LOCATION" else (*_PROPER, Kind.EITHER)
-            for word in words:
-                if len(word) > 2 and lexicon.entry(word).kind in proper:
-                    names.setdefault(word, entity if entity == "LOCATION" else "PERSON")
-        if entity not in _NOT_REPEATED and len(value) > 3:
-            codes[value.lstrip("@")] = entity
-    if names:
-        for match in _WORD.finditer(rest):
-            if (found := names.get(match.group().lower())) and _is_mention(match, lexicon):
-                yield Find(*match.span(), found)
-    if codes:
-        for match in _TOKEN.finditer(rest):
-            token = match.group().lower()
-            if (found := codes.get(token)) and not (
-                token.isalpha() and lexicon.entry(token).kind in (Kind.WORD, Kind.STOP)
-            ):
-                yield Find(*match.span(), found)
+def find_mentions(text: str, finds: list[Find], lexicon: Lexicon) -> Iterator[Find]:
+    values = dict.fromkeys((text[start:end].lower(), entity) for start, end, entity in finds)
+    names = {word: entity for value, found in values for word, entity in _names_in(value, found, lexicon)}
+    codes = {value.lstrip("@"): entity for value, entity in values if entity not in _FOUND_ANYWAY and len(value) > 3}
+    rest = blank(text, finds)
+    for match in _WORD.finditer(rest) if names else ():
+        if (entity := names.get(match.group().lower())) and _is_mention(match, lexicon):
+            yield Find(*match.span(), entity)
+    for match in _TOKEN.finditer(rest) if codes else ():
+        token = match.group().lower()
+        if (entity := codes.get(token)) and not (token.isalpha() and lexicon.entry(token).kind in ORDINARY):
+            yield Find(*match.span(), entity)
+
+
+def _names_in(value: str, entity: str, lexicon: Lexicon) -> Iterator[tuple[str, str]]:
+    if entity == "PERSON":
+        yield from ((word, entity) for word in _WORD.findall(value) if word not in PARTICLES and word not in TITLES)
+    elif entity == "LOCATION":
+        yield from ((word, entity) for word in _WORD.findall(value) if lexicon.entry(word).kind in PROPER)
+    elif entity in ("EMAIL_ADDRESS", "USERNAME"):
+        for word in _WORD.findall(value.lstrip("@").partition("@")[0]):
+            if len(word) > 2 and lexicon.entry(word).kind in (*PROPER, Kind.EITHER):
+                yield word, "PERSON"
 
 
 def _is_mention(match: re.Match[str], lexicon: Lexicon) -> bool:
     """After Mark Bell, "Bell" is he, but "mark" and "Bell's palsy" are not."""
-    written = match.group()
+    written, text = match.group(), match.string
     entry = lexicon.entry(written.lower())
-    following = _NEXT_WORD.match(match.string, match.end())
-    if entry.kind == Kind.STOP or (
-        following and following[1] in ("disease", "syndrome", "palsy") and following[1] in EPONYMS
-    ):
+    if entry.kind == Kind.STOP or _ILLNESS.match(text, match.end()):
         return False
     if written[0].isupper() or entry.kind not in (Kind.WORD, Kind.EITHER):
         return True
-    return entry.sure and match.string[max(match.start() - 200, 0) : match.end() + 200].islower()
+    return text[max(match.start() - 200, 0) : match.end() + 200].islower()  # no capitals to go by

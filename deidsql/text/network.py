@@ -8,18 +8,17 @@ from deidsql.text.entities import Find
 from deidsql.text.spans import as_finds, before
 
 # Endings that are also words or kinds of file (.in, .it, .py, .md) make a URL only with a path after them.
-_TLD = (
-    r"com|org|net|edu|gov|mil|int|info|biz|io|co|uk|ca|de|fr|au|nz|nl|es|eu|ch|se|dk|fi|br|jp|cn|ru|za|ie|dev|app|xyz"
-)
+_TLD = r"com|org|net|edu|gov|mil|info|biz|io|co|uk|ca|de|fr|au|nz|nl|es|eu|ch|se|dk|fi|br|jp|cn|ru|za|ie|dev|xyz"
 _LOCAL = r"(?<![\w.%+-])(?<!\w')\w[\w.%+'-]{0,127}+"
-_EMAIL = re.compile(rf"{_LOCAL}@(?![0-9]x\.)(?:(?:[\w-]++[.,](?=\w)){{1,8}}[^\W\d_]{{2,24}}|[^\W\d_][\w-]{{2,63}})")
+_BROKEN_DOMAIN = r"[^\W\d_][\w-]{2,63}(?:,(?:com|net|org)\b)?"
+_EMAIL = re.compile(rf"{_LOCAL}@(?![0-9]x\.)(?:(?:[\w-]++\.){{1,8}}[^\W\d_]{{2,24}}|{_BROKEN_DOMAIN})")
 _AT = r"\s?[\[({<]\s?(?:at|@)\s?[\])}>]\s?"
 _DOT = r"\s?[\[({<]\s?(?:dot|\.)\s?[\])}>]\s?|[ _-](?:dot|period|point)[ _-]| \. "
 _PART = r"[\w+-]{1,64}"
 _SPELLED = re.compile(
     rf"(?<![\w.+-])(?P<local>{_PART}(?:(?:{_DOT}|\.| underscore | dash | hyphen ){_PART}){{0,4}})"
     rf"(?:(?P<sign>{_AT}| ?@ ?|[_-]at[_-])| at )"
-    rf"(?P<domain>(?:{_PART}(?:{_DOT}|\.)){{1,4}})(?P<tld>[a-z]{{2,12}})\b",
+    rf"(?P<domain>(?:{_PART}(?:{_DOT}|\.)){{1,4}})(?P<tld>[a-z]{{2,12}})\b(?! at {_PART}(?:{_DOT}|\.\w)| ?@|{_AT})",
     re.I,
 )
 _MAY_BE_SPELLED = re.compile(rf"[\[({{<] ?(?:at|@)|@ | @|\bdot\b|_dot_|[ _-]at[ _-][\w.-]{{1,64}} ?\. ?(?:{_TLD})\b")
@@ -28,17 +27,16 @@ _KNOWN_TLD = re.compile(_TLD, re.I)
 _PATH = r"""[^\s<>"`|\\\0]*[^\s<>"`|\\\0'.,;:!?)\]}*]"""
 _URL = re.compile(
     rf"(?<![\w+.-])(?:[a-zA-Z][a-zA-Z0-9+.:-]{{1,20}}://|[wW]{{3}}\.){_PATH}|https?://{_PATH}"
-    rf"|(?<![\w@.-])(?:[A-Za-z0-9][A-Za-z0-9-]{{0,62}}+\.){{1,8}}"
-    rf"(?:[a-z]{{2,12}}(?<![^.]\.[a-z]{{2}}js)(?<!\.js)(?::\d{{2,5}})?/{_PATH}|(?:{_TLD}|COM|ORG)\b(?![.(-]\w)(?:[?:]{_PATH})?)"
+    r"|(?<![\w@.-])(?:[A-Za-z0-9][A-Za-z0-9-]{0,62}+\.){1,8}"
+    rf"(?:(?!js/)[a-z]{{2,12}}(?::\d{{2,5}})?/{_PATH}|(?:{_TLD}|COM|ORG)\b(?![.(-]\w)(?:[?:]{_PATH})?)"
 )
 _MAY_BE_URL = re.compile(r"\w\.[A-Za-z]{2}|://")
 _IPV4 = re.compile(r"(?<![\d.])\d{1,3}(?:(?:\.|\[\.\])\d{1,3}){3}(?!\.?\d)")
-_VERSION = re.compile(
-    r"(?:\bv|(?:version|ver|build|release|firmware|update|section|chrome|driver)\W{1,3}(?:(?:is|to) )?)$", re.I
-)
+_VERSION = re.compile(r"(?:\bv|\b(?:version|ver|build|release|firmware|section|driver)\W{1,3}(?:is |to )?)$", re.I)
 _IPV6 = re.compile(r"(?<![^\W_])(?:[0-9A-Fa-f]{0,4}:){2,7}(?:\d{1,3}(?:\.\d{1,3}){3}|[0-9A-Fa-f]{1,4}|(?<=::))(?!\w)")
 _MAC = re.compile(
-    r"(?<![^\W_])(?:[0-9a-f]{2}([:-])(?:[0-9a-f]{2}\1){4,6}[0-9a-f]{2}|(?=[\d.]*[a-f])(?:[0-9a-f]{4}\.){2}[0-9a-f]{4})\b",
+    r"(?<![^\W_])(?:[0-9a-f]{2}(?::[0-9a-f]{2}){5,7}|(?=[\d.-]{0,16}[a-f])"
+    r"(?:[0-9a-f]{2}(?:-[0-9a-f]{2}){5,7}|(?:[0-9a-f]{4}\.){2}[0-9a-f]{4}))\b",
     re.I,
 )
 _WALLET = re.compile(r"\b(?:0x[0-9a-fA-F]{40}|bc1[a-z0-9]{25,60}|[13](?![0-9a-f]+\b)[a-km-zA-HJ-NP-Z1-9]{25,34})\b")

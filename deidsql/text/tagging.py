@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from spacy.language import Language
 
 from deidsql.text.entities import ENTITIES, Find
+from deidsql.text.examples import TITLES
 from deidsql.text.lexicon import Kind
 from deidsql.text.words import Word
 
@@ -65,9 +66,13 @@ def _windows(piece: Piece) -> Iterator[tuple[int, int]]:
 
 
 def _is_in_doubt(word: Word) -> bool:
-    if word.kind in (Kind.STOP, Kind.WORD):
-        return word.capital and not word.opens and word.kind == Kind.WORD
-    return word.capital or (word.kind == Kind.UNKNOWN and word.entry.sure)
+    if not word.capital:
+        return word.kind == Kind.UNKNOWN and word.sure
+    if word.kind == Kind.NAME and word.sure:
+        return word.leader in ("in", "near", "at", "to", "from")  # Madison is a town too
+    if word.kind == Kind.WORD:
+        return not word.opens and word.lower not in TITLES
+    return word.kind != Kind.STOP and (word.kind != Kind.REGION or word.listed)
 
 
 def _label_words(piece: Piece) -> None:

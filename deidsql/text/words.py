@@ -1,100 +1,123 @@
 """The words of a text, each with the capital that it would have in careful writing."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 from deidsql.text.examples import word_set
-from deidsql.text.lexicon import Entry, Kind, Lexicon
+from deidsql.text.lexicon import ORDINARY, PROPER, Entry, Kind, Lexicon
 
-TITLES = word_set("""
-    mr mrs ms miss mx dr drs doctor prof professor sir dame lady lord madam rev reverend fr father sister rabbi imam pastor
-    judge justice officer sgt sergeant capt captain lt lieutenant col colonel det detective constable inspector nurse
-    senator sen president mayor governor coach uncle aunt auntie grandma grandpa herr frau mme mlle monsieur madame sra
-    señor señora messrs attorney hon
-""")
-_SHORT_FORMS = word_set("mr mrs ms mx dr drs prof rev fr sgt capt lt col det sen hon st mt ft pt attn vs v")
+_SHORT_FORMS = word_set("mr mrs ms mx dr drs prof rev fr sgt capt lt col det st mt ft pt attn vs")
 _WORD = re.compile(r"(?<![^\W_])[^\W\d_]++(?:'(?!(?i:s|ll|re|ve|d|m)\b)[^\W\d_]++)*+(?![^\W_])")
 _SENTENCE_END = re.compile(r"[.!?\n:|•*\"(\[>;]|- ")
-_NAMING = (Kind.NAME, Kind.PLACE, Kind.UNKNOWN)
+_NO_ENTRY = Entry(Kind.STOP)
 
 
-@dataclass(slots=True)
 class Word:
-    start: int
-    end: int
-    text: str
-    lower: str
-    gap: str  # all that stands between it and the word before
-    entry: Entry
-    kind: Kind
-    opens: bool  # a sentence, line or field, where any word takes a capital
-    capital: bool  # as written, or as restored
-    caseless: bool  # in lower case or among capitals: its writer did not say
-    label: str = ""  # from the pipeline
+    """A word and its neighbours. An empty word, which is false, stands before the first and after the last."""
+
+    __slots__ = (
+        *("capital", "caseless", "end", "gap", "given", "kind", "label", "lower", "next"),
+        *("opens", "previous", "sense", "start", "sure", "surname", "text"),
+    )
+
+    def __init__(self, text: str, start: int, gap: str, entry: Entry, previous: "Word | None") -> None:
+        self.text, self.lower = text, text.lower()
+        self.start, self.end = start, start + len(text)
+        self.gap = gap  # all that stands between it and the word before
+        self.kind, self.given, self.surname, self.sure, self.sense = entry
+        self.previous: Word = self if previous is None else previous
+        self.next = self.previous.next = self
+        # Whether it is the first of a sentence, line or field, where any word takes a capital.
+        self.opens = not previous or (gap != " " and _is_break(gap, self.previous))
+        self.capital = text[:1].isupper() and (len(text) == 1 or not text.isupper())  # as written, or as restored
+        self.caseless = not self.capital  # in lower case, or all in capitals
+        self.label = ""  # from the pipeline
+
+    def __bool__(self) -> bool:
+        return bool(self.text)
+
+    @property
+    def is_initial(self) -> bool:
+        return self.capital and len(self.text) == 1
+
+    @property
+    def listed(self) -> bool:
+        return self.given or self.surname
+
+    @property
+    def beside(self) -> str:
+        """The next word in lower case, if only a space or a hyphen comes between."""
+        return self.next.lower if self.next.gap in (" ", "-") else ""
+
+    @property
+    def leader(self) -> str:
+        """The word before in lower case, if only a space comes between."""
+        return self.previous.lower if self.gap == " " else ""
+
+    def before(self, count: int) -> list["Word"]:
+        """Up to `count` words before it, the nearest first."""
+        found, word = [], self.previous
+        while word and len(found) < count:
+            found.append(word)
+            word = word.previous
+        return found
+
+    def through(self, last: "Word") -> Iterator["Word"]:
+        word = self
+        while word and word.start <= last.start:
+            yield word
+            word = word.next
+
+
+NO_WORD = Word("", 0, "", _NO_ENTRY, None)
 
 
 def read_words(text: str, lexicon: Lexicon) -> list[Word]:
-    words: list[Word] = []
-    position, previous = 0, ""
+    words = []
+    word = Word("", 0, "", _NO_ENTRY, None)
     for match in _WORD.finditer(text):
-        start, end = match.span()
-        written, gap = match.group(), text[position:start]
-        lower = written.lower()
-        entry = lexicon.entry(lower)
-        if (gap == "'" and words) or (lower in TITLES and not entry.surname):
-            entry = Entry(
-                Kind.STOP if gap == "'" and len(lower) < 3 else entry.kind if gap == "'" else Kind.WORD, *entry[1:]
-            )
-        opens = not words or (gap != " " and _opens(gap, previous))
-        capital = written[0].isupper() and (len(written) == 1 or not written.isupper())
-        words.append(Word(start, end, written, lower, gap, entry, entry.kind, opens, capital, not capital))
-        position, previous = end, lower
-    _restore_capitals(words, careless=not any(word.capital and not word.opens and word.text != "I" for word in words))
+        written, gap = match.group(), text[word.end : match.start()]
+        is_ending = gap == "'" and len(written) < 3  # of it's or we'll
+        word = Word(written, match.start(), gap, _NO_ENTRY if is_ending else lexicon.entry(written.lower()), word)
+        words.append(word)
+    Word("", len(text), text[word.end :] + "\n", _NO_ENTRY, word)
+    _restore_capitals(words)
     return words
 
 
-def _opens(gap: str, previous: str) -> bool:
-    if gap in (".", ". ") and (len(previous) == 1 or previous in _SHORT_FORMS):
+def _is_break(gap: str, previous: Word) -> bool:
+    if gap in (".", ". ") and (len(previous.text) == 1 or previous.lower in _SHORT_FORMS):
         return False
     return bool(_SENTENCE_END.search(gap))
 
 
-def _restore_capitals(words: list[Word], careless: bool) -> None:
+def _restore_capitals(words: list[Word]) -> None:
+    careless = not any(word.capital and not word.opens and word.text != "I" for word in words)
     for word in words:
         if word.caseless and word.kind in (Kind.NAME, Kind.PLACE):
-            word.capital = word.entry.sure or (word.text.isupper() and len(word.text) > 3)
-    for first, second in zip(words, words[1:], strict=False):
-        if second.caseless and (first.caseless or first.opens) and second.gap in (" ", "-", ", ", "_"):
-            shouted = first.text.isupper() and second.text.isupper()
-            if (careless or shouted or first.capital) and _are_a_name(first, second, shouted):
-                first.capital = second.capital = True
+            word.capital = word.sure or (word.text.isupper() and len(word.text) > 3)
+    for second in words:
+        first = second.previous
+        if second.kind in ORDINARY or first.kind in ORDINARY or not second.caseless:
+            continue
+        shouted = first.text.isupper() and second.text.isupper()
+        if second.gap == ", " and shouted:
+            is_name = second.given and second.kind == Kind.NAME and (first.kind in PROPER or first.surname)
+        else:
+            may_be = (careless or shouted or first.capital) and (first.caseless or first.opens)
+            is_name = may_be and second.gap in (" ", "-", "_") and _vouch_for_each_other(first, second)
+        if is_name:
+            first.capital = second.capital = True
 
 
-def _are_a_name(first: Word, second: Word, shouted: bool) -> bool:
-    """Two words that vouch for each other."""
-    if second.gap == ", ":
-        return (
-            shouted
-            and second.entry.given
-            and second.kind == Kind.NAME
-            and (first.kind in _NAMING or first.entry.surname)
-        )
-    if Kind.STOP in (first.kind, second.kind) or min(len(first.text), len(second.text)) < 2:
-        return False
-    sure = [word.kind in _NAMING and word.entry.sure for word in (first, second)]
-    if sure[0] and (
-        second.kind in _NAMING or (first.entry.given and second.entry.surname and second.lower not in ("will", "may"))
-    ):
-        return True
-    if sure[1] and (first.kind in _NAMING or (first.entry.given and (first.entry.sure or first.kind != Kind.EITHER))):
-        return True
-    if first.kind == Kind.NAME and first.entry.given and second.kind in _NAMING:
-        return True
-    return (
-        first.entry.given
-        and second.entry.surname
-        and all(word.entry.sure or word.kind == Kind.NAME for word in (first, second))
-    )
+def _vouch_for_each_other(first: Word, second: Word) -> bool:
+    if first.kind in PROPER and second.kind in PROPER:
+        return first.sure or second.sure or first.given
+    if first.kind in PROPER:
+        return first.given and second.surname and (first.sure or second.sure)
+    if second.kind in PROPER:
+        return first.given and (first.sure or first.kind != Kind.EITHER) and (second.sure or second.surname)
+    return first.given and second.surname and first.sure and second.sure
 
 
 def recase(text: str, words: list[Word]) -> str:
@@ -105,7 +128,7 @@ def recase(text: str, words: list[Word]) -> str:
             continue
         if word.capital or (word.kind == Kind.REGION and len(word.text) > 3):
             spelling = word.text.title()
-        elif word.text.isupper() and word.kind in (Kind.STOP, Kind.WORD, Kind.EITHER) and len(word.text) > 2:
+        elif word.text.isupper() and word.kind in (*ORDINARY, Kind.EITHER) and len(word.text) > 2:
             spelling = word.text.capitalize() if word.opens else word.lower
         else:
             continue

@@ -1,0 +1,120 @@
+"""Illnesses, products and tools that bear a name, and identify no one."""
+
+import re
+
+from deidsql.text.cues import Cue, acts
+from deidsql.text.examples import CALENDAR, word_set
+from deidsql.text.lexicon import Kind
+from deidsql.text.words import NO_WORD, Word
+
+# After these a name is a namesake's even with an apostrophe: Bell's palsy, but not Okafor's test.
+_ALWAYS_NAMED = word_set("disease syndrome palsy sign phenomenon triad law theorem")
+HEADS = _ALWAYS_NAMED | word_set("""
+    disorder reflex test score scores scale criteria classification index stage lymphoma sarcoma tumor tumour ulcer
+    fracture cyst esophagus oesophagus thyroiditis encephalopathy chorea dementia anemia ataxia aphasia dystrophy
+    maneuver manoeuvre procedure repair catheter cath tube drain monitor stain smear virus fever node nodes cells bodies
+    murmur contracture neuroma angina diverticulum coma position incision shunt fundoplication lactate formula equation
+    principle effect method algorithm distribution transform coefficient diet risk questionnaire inventory protocol
+    guidelines trial study act convention treaty prize award serology titer vaccine grade spotted positive negative
+    diagram diagrams tendon
+""")
+# So well known that they often stand alone.
+_NAMESAKES = word_set("""
+    addison alzheimer apgar asperger babinski barr barre barré barrett bartholin behcet behçet braden brudzinski burkitt
+    charcot colles crohn cushing danlos doppler duchenne dupuytren ehlers epstein ewing fallot foley gehrig gleason
+    guillain hashimoto hodgkin holter homans huntington kaposi kawasaki kegel kernig klinefelter korsakoff lachman lewy
+    ludwig mallampati marfan mcburney mcmurray meckel meniere mohs nissen paget parkinson peyronie phalen raynaud ringer
+    romberg sachs sjogren sjögren snellen tinel tourette trendelenburg valsalva wernicke whipple
+    willebrand wilms alexa siri cortana jenkins kafka ansible grafana kubernetes tesla mercedes
+""")
+_OWNED = word_set("a an my our your new")
+_WARES = ("drug", "brand", "product")
+_SPECIFICATION = re.compile(
+    r" \d[\d.,/]* ?(?:mg|mcg|ml|g|units?|iu|GB|TB)\b| [A-Z]{1,3}-?\d{1,4}\b| v?\d+\.\d|[®™]"
+    r"| (?:Pro|Max|Plus|Mini|Ultra|PRN|BID|TID|QID|QHS|PO|IV|XR|ER|daily)\b"
+)
+_LIST_ENDS = re.compile(r"[.;:!?\n\0](?!\d)")
+_TAKING = word_set(
+    "taking takes take started start prescribed continue discontinue stopped using use install installed"
+)
+_TIME_WORDS = word_set("in of since until last next this early late mid during")
+
+
+def is_namesake(text: str, first: Word, last: Word, cue: Cue) -> bool:
+    owns = last.next.lower == "s" and last.next.gap == "'"
+    head = last.next.next if owns else last.next
+    if head.gap not in (" ", "-", "' "):
+        head = NO_WORD
+    is_full = (first.given or first.is_initial) and any(word.gap != "-" for word in first.next.through(last))
+    is_famous = (last if last.kind != Kind.WORD else first).lower in _NAMESAKES and (not is_full or head.lower in HEADS)
+    if head.lower in HEADS and (is_famous or _is_named_after(first, head, owns, is_full, cue)):
+        return True
+    if not first.given and cue < Cue.LIKELY and _title_ends_in_a_head(last):
+        return True
+    if cue >= Cue.LIKELY or acts(last):
+        return False
+    if is_famous:
+        return cue == Cue.NONE or not last.given or owns
+    if _SPECIFICATION.match(text, last.end) and not (is_full and last.kind == Kind.NAME):
+        return True
+    if head.sense == "goods" and not owns and (first.leader in _OWNED or first.leader == "the"):
+        return True
+    if is_full or owns:
+        return False
+    return _is_among_wares(first, last, head) or (first is last and _is_plain_word(first, cue))
+
+
+def _is_named_after(first: Word, head: Word, owns: bool, is_full: bool, cue: Cue) -> bool:
+    if is_full:
+        return not owns and (head.lower in _ALWAYS_NAMED or first.label == "LOCATION")
+    is_given = first.given and not first.surname and first.kind == Kind.NAME
+    if head.lower in _ALWAYS_NAMED:
+        return not (is_given and owns)
+    return not owns and not is_given and cue < Cue.LIKELY
+
+
+def _title_ends_in_a_head(word: Word) -> bool:
+    """As in "McGill Pain Index"."""
+    for _ in range(3):
+        if not (word.beside and word.next.capital):
+            break
+        word = word.next
+    return word.lower in HEADS and word.kind == Kind.WORD
+
+
+def _is_among_wares(first: Word, last: Word, head: Word) -> bool:
+    """An unfamiliar word in a list of drugs, or beside a brand, is one more of them."""
+    if any(word.kind == Kind.NAME and word.sure for word in first.through(last)):
+        return head.sense == "goods" and not first.listed
+    if first.leader in _TAKING or head.sense == "goods":
+        return True
+    if first.leader and first.previous.capital and first.previous.sense in _WARES:
+        return True
+    return _in_list_of_wares(first, "previous") or _in_list_of_wares(last, "next")
+
+
+def _in_list_of_wares(word: Word, direction: str) -> bool:
+    for _ in range(6):
+        neighbour: Word = getattr(word, direction)
+        gap = (word if direction == "previous" else neighbour).gap
+        if _LIST_ENDS.search(gap):
+            return False
+        if neighbour.sense in _WARES and (neighbour.capital or neighbour.sense == "drug"):
+            return True
+        if neighbour.kind not in (Kind.UNKNOWN, Kind.THING) and neighbour.lower not in ("and", "or", "mg"):
+            return False
+        word = neighbour
+    return False
+
+
+def _is_plain_word(word: Word, cue: Cue) -> bool:
+    """A month, an acronym, a part of a program's identifier, or a thing that someone owns."""
+    if word.lower in CALENDAR:
+        return word.leader in _TIME_WORDS or word.label == "DATE"
+    if word.text.isupper() and not (word.previous.text.isupper() or word.next.text.isupper()):
+        return cue == Cue.NONE and not (word.sure and len(word.text) > 3 and word.listed)
+    if word.caseless and (word.gap in ("-", "_", ".", "/") or word.next.gap[:1] in ("_", "(", "=")):
+        return not word.given or len(word.text) < 4 or word.text.isupper()
+    if word.leader in _OWNED:
+        return word.leader in ("a", "an", "new") or not (word.given and word.capital and not word.caseless)
+    return word.leader == "the" and (word.caseless or not word.sure or word.kind == Kind.EITHER)
