@@ -1,0 +1,69 @@
+"""`deidsql scan`."""
+
+import json
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from deidsql.scan.draft import Drafts
+
+
+def _pairs(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    if any("=" not in pair for pair in given):
+        raise click.BadParameter("write NAME=VALUE, as in encoding=cp1252")
+    return dict(pair.split("=", 1) for pair in given)
+
+
+@click.command()
+@click.argument("what", metavar="[PATH|SOURCE]", required=False)
+@click.option("--write", is_flag=True, help="Draft a source and a model for each new table; replace no file.")
+@click.option("--rows", type=click.IntRange(1), default=50_000, show_default=True, help="Rows to sample of each table.")
+@click.option("--option", "options", multiple=True, metavar="NAME=VALUE", callback=_pairs, help="A source option.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option("--project-dir", type=Path, default=Path())
+def scan(what: str | None, write: bool, rows: int, options: dict[str, str], as_json: bool, project_dir: Path) -> None:
+    """Say what each column holds, without showing a value. With no argument, check every declared source."""
+    from deidsql.project.load import load_project
+    from deidsql.project.records import Project, Settings
+    from deidsql.project.settings import FILE
+    from deidsql.scan import summary
+    from deidsql.scan.draft import write_drafts
+    from deidsql.scan.scan import scan_tables
+    from deidsql.scan.tables import find_tables
+
+    root = project_dir.resolve()
+    project = load_project(root) if (root / FILE).exists() else Project(root, Settings(root.name or "project"), {}, {})
+    safe_harbor = project.settings.standard == "safe_harbor"
+    findings = []
+    for finding in scan_tables(project, find_tables(project, what, options), rows, _note):
+        findings.append(finding)
+        if finding.error:
+            _note(f"{finding.table.id}: {finding.error}\n")
+        elif not as_json:
+            click.echo("\n".join(summary.as_lines(finding, safe_harbor)) + "\n")
+    drafts = write_drafts(project, findings, date.today()) if write else None
+    if as_json:
+        tables = [summary.as_json(finding, safe_harbor) for finding in findings]
+        click.echo(json.dumps({"tables": tables, "written": drafts.written if drafts else []}, indent=2))
+    if drafts:
+        _tell(drafts, err=as_json)
+    if any(finding.error or any(column.contradiction for column in finding.columns) for finding in findings):
+        raise click.exceptions.Exit(1)
+
+
+def _note(text: str) -> None:
+    click.echo(text, err=True)
+
+
+def _tell(drafts: "Drafts", err: bool) -> None:
+    lines = [f"wrote {path}" for path in drafts.written]
+    lines += [f"{path} exists, so its table was not drafted" for path in drafts.kept]
+    if drafts.needs_as_of:
+        lines.append("Set `as_of` in project.yml: it is the day that ages are counted to.")
+    if drafts.unset:
+        lines.append(f"Columns with `class: null` wait for your choice: {drafts.unset}.")
+    lines.append("Check the classes, then run `deidsql compile`." if drafts.written else "Nothing was drafted.")
+    click.echo("\n".join(lines), err=err)

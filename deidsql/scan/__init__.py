@@ -1,0 +1,1 @@
+"""Samples unknown tables, says what each column holds, and drafts sources and models for them."""

@@ -1,0 +1,43 @@
+"""What a table's name and its other columns say about one of its columns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from deidsql.scan import digits
+from deidsql.scan.hints import meanings_of, words_of
+from deidsql.scan.profile import Profile
+
+_CLINICAL = frozenset({"patient", "diagnosis", "icd", "encounter", "mrn"})
+
+
+@dataclass(frozen=True)
+class Context:
+    of_people: bool = False  # a row describes a person
+    of_things: bool = False
+    of_health: bool = False
+    has_places: bool = False
+    beside_place: bool = False  # an address, town or state stands next to it
+    beside_degrees: bool = False  # the column before or after it may be a coordinate too
+
+
+def contexts(table: str, profiles: Sequence[Profile]) -> list[Context]:
+    meant = meanings_of(table)
+    hints = {profile.hint for profile in profiles}
+    of_people = "person" in meant or bool(hints & {"birth_date", "national_id", "age"})
+    clinical = any(_CLINICAL.intersection(words_of(profile.column.name)) for profile in profiles)
+    of_health = clinical or bool(meant & {"health", "sensitive"})
+    places = [False, *map(_holds_places, profiles), False]
+    degrees = [False, *(digits.are_degrees(profile.values) for profile in profiles), False]
+    whole = Context(of_people, "thing" in meant and not of_people, of_health, any(places))
+    return [
+        replace(whole, beside_place=places[at] or places[at + 2], beside_degrees=degrees[at] or degrees[at + 2])
+        for at in range(len(profiles))
+    ]
+
+
+def _holds_places(profile: Profile) -> bool:
+    if profile.is_numeric:
+        return False
+    towns = max(profile.share("towns"), profile.share("states or countries"))
+    streets = profile.share("addresses") >= 0.4 or profile.share("words beside a number") >= 0.9
+    return profile.hint in ("address", "location") or streets or (towns >= 0.3 and towns > profile.share("names"))

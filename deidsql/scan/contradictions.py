@@ -1,0 +1,47 @@
+"""Whether the data speaks against a declared class."""
+
+from deidsql.project.classes import COARSENED, IDENTIFIERS, NEEDS_MACRO, STORED_AS_IS
+from deidsql.project.records import SourceTable
+from deidsql.scan.classify import Verdict, by_values
+from deidsql.scan.context import Context
+from deidsql.scan.profile import Profile
+
+# An order's number, a product's page or a calendar's day may well be public, and only the user knows.
+_NEVER_AS_IS = IDENTIFIERS - {"id", "url"} | {"address", "secret"}
+# Spellings that no other class has, and classes whose macro keeps or normalises a part by its meaning.
+_UNMISTAKABLE = ("email", "ip", "url", "card", "account")
+_READ_BY_MEANING = COARSENED | {"date", "email", "phone", "ip"}
+
+
+def objections(
+    declared: str | None, profile: Profile, context: Context, verdict: Verdict, table: SourceTable
+) -> tuple[str | None, str | None]:
+    """What the values prove, and else what is only worth a look."""
+    if declared is None or declared == verdict.class_ or not profile.distinct:
+        return (_holds_identifiers(profile) if declared in STORED_AS_IS else None), None
+    seen = by_values(profile, context)
+    if declared not in STORED_AS_IS:
+        wrong = seen and seen.sure and declared in _READ_BY_MEANING and seen.class_ != declared
+        mistaken = seen and (
+            seen.class_ in _UNMISTAKABLE or (declared in ("email", "ip") and seen.class_ in _NEVER_AS_IS)
+        )
+        return (_mostly(profile, seen) if seen and wrong and mistaken else None), None
+    personal = _NEVER_AS_IS | (COARSENED if table.subject else frozenset())
+    # Names and places are told by word lists, which a few colours or brands can fool.
+    if seen and seen.sure and seen.class_ in personal and (seen.class_ == verdict.class_ or profile.distinct >= 10):
+        return _mostly(profile, seen), None
+    if found := _holds_identifiers(profile):
+        return found, None
+    if verdict.sure and verdict.class_ in personal and profile.is_numeric and verdict.class_ == profile.hint:
+        return f"its name and its numbers are those of {verdict.class_}", None
+    stricter = verdict.class_ in NEEDS_MACRO - {"id"} or (declared == "public" and verdict.class_ in ("quasi", "age"))
+    return None, f"it looks like {verdict.class_}" if verdict.sure and stricter else None
+
+
+def _mostly(profile: Profile, seen: Verdict) -> str:
+    return f"{profile.share(seen.kind or ''):.0%} of its values are {seen.kind}, of the class {seen.class_}"
+
+
+def _holds_identifiers(profile: Profile) -> str | None:
+    counts = ", ".join(f"{entity} in {count}" for entity, count in profile.identifiers.most_common())
+    return f"its values hold identifiers ({counts})" if counts else None

@@ -1,0 +1,140 @@
+"""Samples CSV, JSON and Parquet files, without Spark and through the same readers as a run."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from deidsql.errors import DeidsqlError
+from deidsql.project.records import SourceColumn, SourceTable
+from deidsql.reading.convert import BAD
+from deidsql.reading.csv_rows import Splitter
+from deidsql.reading.files import read_file
+from deidsql.reading.json_rows import json_records
+from deidsql.reading.lines import next_lines, open_text
+from deidsql.reading.names import fold
+from deidsql.reading.options import MEGABYTE, Layout, layout_of
+from deidsql.reading.parquet_rows import folder_columns
+from deidsql.scan.header import Head, find_head
+from deidsql.scan.names import looks_like_data
+from deidsql.scan.sample import HIDDEN, Sample, SampledColumn, from_arrow, from_json, merge, refuse_too_wide
+
+MOST_FILES = 20
+_MOST_BYTES = 64 * MEGABYTE
+
+
+@dataclass(frozen=True)
+class DataFile:
+    name: str
+    open: Callable[[], IO[bytes]]
+
+
+def sample_files(table: SourceTable, files: Sequence[DataFile], rows: int) -> Sample:
+    """The first rows of files from all through the list, the last one too: a new column shows up there."""
+    count = min(len(files), MOST_FILES)
+    chosen = [files[at * (len(files) - 1) // max(count - 1, 1)] for at in range(count)]
+    samples: list[Sample] = []
+    for at, file in enumerate(chosen):
+        share = max(1, (rows - sum(sample.rows for sample in samples)) // (count - at))
+        samples.append(_sample_file(table, file, share, _MOST_BYTES // count))
+    merged = merge(samples)
+    return replace(merged, whole=merged.whole and count == len(files))
+
+
+def _sample_file(table: SourceTable, file: DataFile, rows: int, size: int) -> Sample:
+    try:
+        return {"csv": _csv, "json": _json, "parquet": _parquet}[table.format](table, file, rows, size)
+    except OSError as error:
+        raise DeidsqlError(f"cannot read {file.name}: {error.strerror or 'it is damaged'}") from None
+
+
+def _parquet(table: SourceTable, file: DataFile, rows: int, size: int) -> Sample:
+    try:
+        with file.open() as data:
+            parquet = pq.ParquetFile(data, coerce_int96_timestamp_unit="us")
+            batches, _ = _first(parquet.iter_batches(min(rows, 2000)), rows, size)
+            found = pa.Table.from_batches(batches, parquet.schema_arrow)
+            layout = _as_text(table, list(dict.fromkeys(re.findall(r"([^/=]+)=[^/]*/", file.name))))
+            for name, value in folder_columns(file.name, layout, found.column_names).items():
+                found = found.append_column(name, pa.repeat(pa.scalar(value, pa.string()), len(found)))
+            return from_arrow(found, found.num_rows == parquet.metadata.num_rows)
+    except pa.ArrowException:
+        raise DeidsqlError(f"{file.name} is not Parquet, or is cut short", "check `format`, or copy it again") from None
+
+
+def _json(table: SourceTable, file: DataFile, rows: int, size: int) -> Sample:
+    records, bad, whole = [], 0, True
+    with file.open() as data, open_text(data, _as_text(table, ()).options, file.name) as text:
+        for count, record in enumerate(json_records(text, file.name)):
+            if count >= rows or size < 0:
+                whole = False
+                break
+            size -= len(record.text)
+            if isinstance(record.value, dict):
+                records.append(record.value)
+            else:
+                bad += 1
+    return Sample(from_json(records), len(records), bad, whole)
+
+
+def _csv(table: SourceTable, file: DataFile, rows: int, size: int) -> Sample:
+    head = _head(table, file)
+    if not head.width:
+        return Sample()
+    names = head.names or [f"column_{number + 1}" for number in range(head.width)]
+    refuse_too_wide(len(names))
+    options = dict(table.options) if head.names else {**table.options, "header": "false"}
+    counts = Counter(map(fold, names))
+    readable = [name for name in names if fold(name) and counts[fold(name)] == 1]
+    if not readable:
+        raise DeidsqlError(f"{file.name} has no column with a name of its own", "give each column another name")
+    layout = _as_text(replace(table, options=options), readable)
+    with file.open() as data:
+        batches, whole = _first(
+            read_file(data, replace(layout, options=replace(layout.options, sep=head.sep)), file.name), rows, size
+        )
+    good = [batch.filter(batch[BAD].is_null()) for batch in batches]
+    cells = {name: [v for batch in good for v in batch[at].drop_null().to_pylist()] for at, name in enumerate(readable)}
+    declared = {fold(column.name) for column in table.columns}
+    columns = tuple(_csv_column(at, name, cells.get(name), declared) for at, name in enumerate(names, 1) if fold(name))
+    count = sum(map(len, good))
+    return Sample(columns, count, sum(map(len, batches)) - count, whole, options)
+
+
+def _head(table: SourceTable, file: DataFile) -> Head:
+    layout = _as_text(table, ())
+    with file.open() as data, open_text(data, layout.options, file.name) as text:
+        if table.columns:
+            found = Splitter(text, _as_text(table, [column.name for column in table.columns]), file.name).header
+            names = tuple(" ".join(name.split()) for name in found.names) if found else ()
+            return Head(found.dialect.sep if found else ",", len(names), names)
+        for _ in zip(range(layout.options.skip_rows or 0), text, strict=False):
+            pass
+        return find_head(next_lines(text, file.name) or [""], layout.options, "header" in map(fold, table.options))
+
+
+def _as_text(table: SourceTable, names: Sequence[str]) -> Layout:
+    return layout_of(replace(table, columns=tuple(SourceColumn(n, None, table.place, path=(n,)) for n in names)))
+
+
+def _csv_column(position: int, name: str, values: list[str] | None, declared: set[str]) -> SampledColumn:
+    if fold(name) not in declared and looks_like_data(name):
+        return SampledColumn(f"(column {position})", values or [], None, HIDDEN, name)
+    return SampledColumn(
+        name, values or [], None, "stands twice in the header, so it cannot be read" if values is None else None
+    )
+
+
+def _first(batches: Iterator[pa.RecordBatch], rows: int, size: int) -> tuple[list[pa.RecordBatch], bool]:
+    """Batches up to a number of rows or bytes, and whether they are all."""
+    taken: list[pa.RecordBatch] = []
+    for batch in batches:
+        if rows <= 0 or size <= 0:
+            return taken, False
+        taken.append(batch.slice(0, rows))
+        rows, size = rows - len(batch), size - batch.nbytes
+    return taken, rows >= 0

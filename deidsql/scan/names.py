@@ -1,0 +1,33 @@
+"""Tells a column's name from a value that stands in its place, as in a pivoted table or a JSON map."""
+
+import re
+
+from deidsql.scan.gazetteer import is_given_name, is_surname
+from deidsql.scan.hints import is_header_word, is_known_word
+from deidsql.scan.shapes import is_address, is_postal_code
+
+_LONGEST = 120
+# An email or URL, a long number, a date or phone, an IP address, a hex id.
+_VALUE = re.compile(
+    r"\S@\S+\.|://|\d{5}|\d\W{1,2}\d+\W{1,2}\d|\d{3}\W{1,2}\d{3}|\d\W[a-z]{3,9}\W\d{2}|[a-z]{3} \d+, \d{4}"
+    r"|(?=[a-f]*\d)(?=\d*[a-f])\b[0-9a-f]{8,}\b|[0-9a-f]{2,4}:[0-9a-f:]{5}",
+    re.IGNORECASE,
+)
+
+
+def looks_like_data(name: str) -> bool:
+    name = " ".join(name.split())
+    if len(name) > _LONGEST or not name.isprintable() or _VALUE.search(name):
+        return True
+    if is_header_word(name):
+        return False
+    return is_postal_code(name) or is_address(name, strict=True) or _is_a_person(name)
+
+
+def _is_a_person(name: str) -> bool:
+    words = re.findall(r"[^\W\d_]{2,}", name)
+    unknown = [word for word in words if not is_known_word(word)]
+    if len(words) == 1:
+        return bool(unknown) and name.istitle() and len(name) > 2 and is_given_name(name)
+    listed = [word for word in unknown if len(word) > 2 and (is_given_name(word) or is_surname(word))]
+    return len(words) <= 4 and any(map(is_given_name, listed)) and (len(listed) > 1 or unknown == words)

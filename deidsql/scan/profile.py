@@ -1,0 +1,141 @@
+"""Measures one sampled column. Each measure is taken when a rule first asks for it."""
+
+import copy
+import random
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping
+from functools import cached_property, partial
+from itertools import chain, islice, zip_longest
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from deidsql.reading.options import Options
+from deidsql.scan import digits, shapes, vocabulary
+from deidsql.scan.hints import hint_of
+from deidsql.scan.sample import SampledColumn
+from deidsql.scan.types import Typed, infer_type, is_date
+from deidsql.scan.vocabulary import Vocabulary
+from deidsql.text.detect import Detector
+
+_TESTED = 300  # distinct values that each test sees
+_SEARCHED = 400  # distinct values in which the detector looks
+_SEARCHED_CHARACTERS = 40_000
+_LONGEST = 2000
+# What the detector also finds in codes, dosages and the names of things. The rest must not be stored as it is.
+_WEAK_ENTITIES = frozenset({"DATE_TIME", "AGE", "ID", "LOCATION", "POSTAL_CODE", "USERNAME", "URL"})
+
+
+class Profile:
+    def __init__(self, column: SampledColumn, options: Options, whole: bool, detector: Detector) -> None:
+        self.column, self.options, self._whole, self._detector = column, options, whole, detector
+        self.hint = None if column.hidden_name else hint_of(column.name)
+        counts = Counter(filter(None, map(str.strip, column.values)))
+        self._written = list(counts)
+        self._all = [value for value in counts if not shapes.is_placeholder(value)]
+        self.filled, self.distinct = sum(map(counts.__getitem__, self._all)), len(self._all)
+        self.values = [value[:_LONGEST] for value in random.Random(0).sample(self._all, min(self.distinct, _TESTED))]
+        self._words = Vocabulary(detector._lexicon)
+        self._shares: dict[str, float] = {}
+
+    @cached_property
+    def _tests(self) -> Mapping[str, Callable[[str], bool]]:
+        return {
+            **{kind: test for kind, (_, test) in shapes.SPELLINGS.items()},
+            "addresses": shapes.is_address,
+            "words beside a number": shapes.is_numbered,
+            "sentences": shapes.is_prose,
+            "names": self._words.is_name,
+            "towns": self._words.is_town,
+            "unknown proper nouns": self._words.is_unknown_proper_noun,
+            "states or countries": vocabulary.is_region,
+            "jobs": vocabulary.is_job,
+            "personal traits": partial(vocabulary.is_category, "quasi"),
+            "beliefs or blood types": partial(vocabulary.is_category, "sensitive"),
+            "medical terms": vocabulary.is_medical,
+            "short codes": shapes.may_be_postal_code,
+            "phones or long numbers": shapes.may_be_phone,
+            "codes": shapes.is_code,
+            "dates": partial(is_date, self.options),
+        }
+
+    def share(self, kind: str) -> float:
+        """Of the distinct values, so that one stand-in such as 0 cannot outvote the rest."""
+        if kind not in self._shares:
+            self._shares[kind] = sum(map(self._tests[kind], self.values)) / max(len(self.values), 1)
+        return self._shares[kind]
+
+    @property
+    def unnamed(self) -> "Profile":
+        twin = copy.copy(self)
+        twin.hint = None
+        return twin
+
+    @cached_property
+    def typed(self) -> Typed:
+        if (stored := self.column.stored_type) and stored != "string":
+            return Typed(stored)
+        return infer_type(self._written, self.options, self._whole)
+
+    @cached_property
+    def integers(self) -> list[int]:
+        return digits.integers(self.values)
+
+    @property
+    def is_numeric(self) -> bool:
+        return (
+            self.typed.is_number
+            or bool(self.integers)
+            or (bool(self.values) and all(map(shapes.is_number, self.values)))
+        )
+
+    @property
+    def is_unique(self) -> bool:
+        return self.distinct > 0.9 * self.filled > 0
+
+    @property
+    def repeats(self) -> bool:
+        """Whether its values come from a short list."""
+        return 0 < self.distinct <= min(self.filled / 2, 2000)
+
+    @cached_property
+    def entities(self) -> Counter[str]:
+        """For each type, how many of the searched values hold it."""
+        if self.typed.is_temporal or self.typed.data_type == "boolean":
+            return Counter()
+        found: Counter[str] = Counter()
+        worded = [value for value in self._varied if not shapes.is_number(value)]
+        for value, finds in zip(worded, self._detector.find(worded), strict=True):
+            # Of the names, only full ones: a lone one may be a brand, a colour or an illness.
+            kept = (f for f in finds if f.entity != "PERSON" or self._counts_as_person(value, value[f.start : f.end]))
+            found.update({find.entity for find in kept} | self._whole_entities(value))
+        return found
+
+    @property
+    def identifiers(self) -> Counter[str]:
+        """The entities that stand in the way of storing a column as it is. A project's own types are among them."""
+        return Counter({kind: n for kind, n in self.entities.items() if kind not in _WEAK_ENTITIES})
+
+    def _counts_as_person(self, value: str, found: str) -> bool:
+        return self._words.is_full_name(found) or (not self.repeats and shapes.is_prose(value))
+
+    def _whole_entities(self, value: str) -> set[str]:
+        """The detector reads English, and these tests know other countries too."""
+        found = {"ADDRESS": shapes.is_address(value, strict=True), "PERSON": self._words.is_full_name(value)}
+        return {entity for entity, is_one in found.items() if is_one}
+
+    @cached_property
+    def _varied(self) -> list[str]:
+        """Values of every shape in turn, so that one address among thousands of readings is among them."""
+        texts = pc.utf8_slice_codeunits(pa.array([v.encode(errors="replace") for v in self._all], pa.string()), 0, 200)
+        for pattern, mark in ((r"\pL[\pL\pM ]*", "a"), (r"\pN{7,}", "#"), (r"\pN+", "9")):
+            texts = pc.replace_substring_regex(texts, pattern, mark)
+        groups = defaultdict(list)
+        for shape, value in zip(texts.to_pylist(), self._all, strict=True):
+            groups[shape, min(value.count(" "), 3)].append(value[:_LONGEST])
+        taken, size = [], 0
+        for value in islice(filter(None, chain.from_iterable(zip_longest(*groups.values()))), _SEARCHED):
+            taken.append(value)
+            if (size := size + len(value)) > _SEARCHED_CHARACTERS:
+                break
+        return taken

@@ -1,0 +1,50 @@
+"""Samples and examines tables one after another. Spark starts only when a table needs it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from functools import cache
+
+from pyspark.sql import SparkSession
+
+from deidsql.errors import DeidsqlError, StartError
+from deidsql.project.records import Project, SourceTable
+from deidsql.reading.options import layout_of
+from deidsql.runtime.session import own_session, pinned
+from deidsql.scan.files import sample_files
+from deidsql.scan.findings import TableFinding, examine
+from deidsql.scan.remote import sample_remote, with_format
+from deidsql.scan.tables import local_files
+from deidsql.text import pipeline
+from deidsql.text.detect import detector
+
+
+def scan_tables(
+    project: Project,
+    tables: Sequence[SourceTable],
+    rows: int,
+    note: Callable[[str], None],
+    spark: SparkSession | None = None,
+) -> Iterator[TableFinding]:
+    """A table that cannot be read gives a finding with its error, and the others go on."""
+    settings = project.settings
+    pipeline.locate(settings.text.model, note)
+    with ExitStack() as stack:
+
+        @cache
+        def session() -> SparkSession:
+            reading = replace(project, sources={table.id: table for table in tables})  # their jars, and no others
+            return stack.enter_context(pinned(spark or stack.enter_context(own_session(reading, note))))
+
+        for table in tables:
+            try:
+                files = local_files(table)
+                known = table if files is not None else with_format(session(), table)
+                options = layout_of(known).options
+                sample = sample_remote(session(), known, rows) if files is None else sample_files(known, files, rows)
+            except StartError:
+                raise
+            except DeidsqlError as error:
+                yield TableFinding(table, error=error)
+            else:
+                yield examine(known, sample, options, detector(settings.text, settings.phone_region))

@@ -1,0 +1,96 @@
+"""A scan's findings as lines for people and as JSON for programs."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from deidsql.project.classes import STORED_AS_IS
+from deidsql.scan.findings import ColumnFinding, TableFinding
+from deidsql.transforms.protecting import default_macro
+
+_WIDEST = 40
+
+
+def as_json(finding: TableFinding, safe_harbor: bool) -> dict[str, Any]:
+    table = finding.table
+    return {
+        "source": table.source,
+        "name": table.name,
+        "format": table.format,
+        "location": table.path or table.table,
+        "declared": finding.is_declared,
+        "rows": finding.rows,
+        "bad_rows": finding.bad_rows,
+        "whole": finding.whole,
+        "subject": finding.subject,
+        "columns": [_column_json(column, safe_harbor) for column in finding.columns],
+        "absent": list(finding.absent),
+        "error": str(finding.error) if finding.error else None,
+    }
+
+
+def as_lines(finding: TableFinding, safe_harbor: bool) -> Iterator[str]:
+    rows = f"{'' if finding.whole else 'a sample of '}{finding.rows:,} rows"
+    yield f"{finding.table.id}  ({', '.join([rows, *_facts(finding)])})"
+    head = ["column", *["declared"] * finding.is_declared, "class", "type", "macro", "distinct", "evidence"]
+    cells = [head, *(_cells(column, finding, safe_harbor) for column in finding.columns)]
+    widths = [min(max(map(len, column)), _WIDEST) for column in zip(*cells, strict=True)]
+    for row in cells if finding.columns else ():
+        yield "  " + "  ".join(map(str.ljust, row, widths)).rstrip()
+    for column in finding.columns:
+        if column.contradiction:
+            yield f"  contradicted: `{column.name}` is declared {column.declared}, but {column.contradiction}"
+        elif column.caution:
+            yield f"  check: `{column.name}` is declared {column.declared}, but {column.caution}"
+        elif remark := column.left_out or (None if column.declared else column.typed.doubt):
+            yield f"  note: `{column.name}`{' ' if column.left_out else ': '}{remark}"
+    if new := [f"`{column.name}`" for column in finding.columns if column.new]:
+        yield f"  new, and not read until listed: {', '.join(new)}"
+    if finding.absent:
+        yield f"  declared, but not in these rows: {', '.join(f'`{name}`' for name in finding.absent)}"
+
+
+def _facts(finding: TableFinding) -> Iterator[str]:
+    if finding.bad_rows:
+        yield f"{finding.bad_rows:,} more that are broken"
+    if finding.table.options.get("header") == "false":
+        yield "no header"
+    if finding.subject:
+        yield f"subject {finding.subject}"
+
+
+def _cells(column: ColumnFinding, finding: TableFinding, safe_harbor: bool) -> list[str]:
+    entities = [f"{entity} in {count}" for entity, count in column.entities.items()]
+    return [
+        column.name,
+        *[column.declared or ("(new)" if column.new else "(unset)")] * finding.is_declared,
+        (column.class_ or "") + ("" if column.sure else "?"),
+        column.typed.data_type,
+        _macro(column, safe_harbor) or "-",
+        f"{column.distinct:,} of {column.filled:,}",
+        ", ".join([*column.evidence, *entities]),
+    ]
+
+
+def _column_json(column: ColumnFinding, safe_harbor: bool) -> dict[str, Any]:
+    return {
+        "name": column.name,
+        "class": column.class_ if column.sure else None,
+        "likely_class": column.class_,
+        "data_type": column.typed.data_type,
+        "format": column.typed.format,
+        "macro": _macro(column, safe_harbor),
+        "filled": column.filled,
+        "distinct": column.distinct,
+        "evidence": list(column.evidence),
+        "entities": dict(column.entities),
+        "declared_class": column.declared,
+        "new": column.new,
+        "contradiction": column.contradiction,
+        "note": column.caution or column.left_out or column.typed.doubt,
+    }
+
+
+def _macro(column: ColumnFinding, safe_harbor: bool) -> str | None:
+    if column.class_ is None or column.class_ in STORED_AS_IS - {"age"}:
+        return None
+    return default_macro(column.class_, safe_harbor)[0]

@@ -1,0 +1,109 @@
+"""Whether a value is a name, a place or a category, by the word lists and the pipeline's lexicon."""
+
+import re
+from dataclasses import dataclass
+from itertools import dropwhile
+
+from deidsql.scan import gazetteer
+from deidsql.scan.gazetteer import is_given_name, is_surname
+from deidsql.scan.shapes import words
+from deidsql.text.lexicon import Kind, Lexicon
+from deidsql.text.plain import fold
+
+_ORDINARY = (Kind.STOP, Kind.WORD, Kind.EITHER)
+_EAST_ASIAN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]{1,5}")
+_INITIAL = re.compile(r"(?:[^\W\d]\. ?){1,3}")
+_LONGEST = 80
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    lexicon: Lexicon
+
+    def is_name(self, value: str) -> bool:
+        if _INITIAL.fullmatch(value):
+            return True
+        if _EAST_ASIAN.fullmatch(value):  # the surname comes first, with no space after it
+            return is_given_name(value) or is_surname(value[:1]) or is_surname(value[:2]) or is_surname(value)
+        parts = _name_words(value)
+        if not parts or fold(parts[0]) in gazetteer.TOWN_PREFIXES:
+            return False
+        listed = sum(map(_is_listed, parts))
+        kinds = [self._kind(part) for part in parts]
+        if len(parts) > 1 and listed == len(parts) and is_given_name(parts[0]) and kinds[0] is not Kind.WORD:
+            return True
+        named = sum(
+            kind is Kind.NAME or (_is_listed(part) and kind not in _ORDINARY)
+            for part, kind in zip(parts, kinds, strict=True)
+        )
+        foreign = sum(
+            kind in (Kind.WORD, Kind.THING) and len(part) > 3 and not _is_listed(part)
+            for part, kind in zip(parts, kinds, strict=True)
+        )
+        return named > foreign
+
+    def is_full_name(self, value: str) -> bool:
+        """Sure enough to count when it stands alone among other values."""
+        parts = _name_words(value)
+        if not 2 <= len(parts) <= 4 or not is_given_name(parts[0]) or not self.is_name(value):
+            return False
+        return self._kind(parts[0]) is Kind.NAME and self._kind(parts[-1]) not in (Kind.WORD, Kind.THING, Kind.PLACE)
+
+    def is_town(self, value: str) -> bool:
+        """Also a county, and a town with its state after it."""
+        town = re.split(r", |  | \(", value[:_LONGEST])[0]
+        if not town.islower():  # without a word for "town" before it, such as `г.`
+            town = " ".join(dropwhile(str.islower, town.split()))
+        folded = fold(town)
+        if any(map(str.isdigit, town)) or not (parts := folded.split()):
+            return False
+        if len(parts) == 1 and self._kind(town) in (Kind.STOP, Kind.WORD):
+            return False
+        if gazetteer.COUNTY.search(town) or folded in gazetteer.towns():
+            return True
+        if len(parts) > 3 or self._kind(parts[-1]) in (Kind.STOP, Kind.WORD):
+            return False
+        affixed = parts[-1].endswith(gazetteer.TOWN_ENDINGS) and len(parts) == 1 and not _is_listed(town)
+        return affixed or (len(parts) > 1 and parts[0] in gazetteer.TOWN_PREFIXES) or self._kind(town) is Kind.PLACE
+
+    def is_unknown_proper_noun(self, value: str) -> bool:
+        parts = _name_words(value)
+        return bool(parts) and all(
+            self._kind(part) not in (Kind.WORD, Kind.THING) and not part[0].islower() for part in parts
+        )
+
+    def _kind(self, word: str) -> Kind:
+        return self.lexicon.entry(word.lower()).kind
+
+
+def is_region(value: str) -> bool:
+    return (len(value) > 3 or not value.islower()) and _spaced(value) in gazetteer.states_and_countries()
+
+
+def is_job(value: str) -> bool:
+    return _spaced(value) in gazetteer.jobs()
+
+
+def is_category(class_: str, value: str) -> bool:
+    return not gazetteer.CATEGORIES[class_].isdisjoint((fold(value).rstrip("."), _spaced(value)))
+
+
+def is_medical(value: str) -> bool:
+    coded = re.fullmatch(r"[A-TV-Z]\d\d\.\d{1,4}[A-Z]?", value)  # ICD-10
+    return bool(coded) or not gazetteer.MEDICAL.isdisjoint(words(value[: 4 * _LONGEST].lower()))
+
+
+def _spaced(value: str) -> str:
+    return re.sub("[-_]", " ", fold(value[:_LONGEST]))
+
+
+def _name_words(value: str) -> list[str]:
+    """Without initials, and without the digits that keep two namesakes apart. Empty for what cannot be a name."""
+    if len(value) > _LONGEST or re.search(r"(?<![^\W_])\d|[@/:&%=]", value):
+        return []
+    parts = [word for word in words(value) if len(word) > 1 or not word.isascii()]
+    return parts if len(parts) <= 6 else []
+
+
+def _is_listed(word: str) -> bool:
+    return is_given_name(word) or is_surname(word)
