@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from deidsql.cli import building, keys, lifecycle, project
+from deidsql.cli import building, keys, lifecycle, project, scan
 from deidsql.errors import DeidsqlError
 
 INTERRUPTED = 130
@@ -52,6 +52,7 @@ for command in (
     project.debug,
     building.run,
     building.test,
+    scan.scan,
     keys.keys,
     lifecycle.erase,
     lifecycle.purge,
