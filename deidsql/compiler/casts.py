@@ -54,7 +54,8 @@ def converted(sql: str, value: Value, ddl: str) -> Value:
     result = computed(sql, [value], form=Form.WHOLE)
     kind = ddl.partition("(")[0]
     traces = tuple(t if _lossless(t, value.kind, kind) else t._replace(form=Form.CHANGED) for t in result.traces)
-    return replace(shaped(sql, ddl, traces), name=value.name, marks=result.marks, claims=result.claims)
+    beside = value.beside and value.beside._replace(changed=None)
+    return replace(shaped(sql, ddl, traces), name=value.name, marks=result.marks, claims=result.claims, beside=beside)
 
 
 def _lossless(trace: Trace, before: str | None, after: str) -> bool:
