@@ -4,6 +4,7 @@ import hashlib
 import json
 import threading
 from collections.abc import Sequence
+from functools import partial
 
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
@@ -47,15 +48,18 @@ def require_vault(workspace: Workspace) -> None:
         )
 
 
+def known_tokens(workspace: Workspace, place: Location, lookup: VaultLookup) -> DataFrame:
+    """(digest, token) for the values that the vault holds. It changes nothing."""
+    vault, space, scope = Table(workspace.spark, place), space_of(lookup.fake), workspace.settings.scope
+    if not vault.exists():
+        return workspace.spark.sql("select '' digest, '' token where false")
+    return vault.read().where((F.col("space") == space) & (F.col("scope") == scope)).select("digest", "token")
+
+
 def look_up(workspace: Workspace, place: Location, lookup: VaultLookup, values: DataFrame) -> DataFrame:
     """(digest, token) for all the values, after the new ones are committed."""
     vault, space, scope = Table(workspace.spark, place), space_of(lookup.fake), workspace.settings.scope
-
-    def known() -> DataFrame:
-        if not vault.exists():
-            return workspace.spark.sql("select '' digest, '' token where false")
-        return vault.read().where((F.col("space") == space) & (F.col("scope") == scope)).select("digest", "token")
-
+    known = partial(known_tokens, workspace, place, lookup)
     digest = built_in(workspace, "vault_digest", class_=lookup.class_)
     digested = values.distinct().withColumn("digest", digest("value"))
     with _WRITING, Scratch(workspace.spark) as scratch:
