@@ -54,6 +54,7 @@ def _check_k(model: CompiledModel, record: Record, rows: DataFrame, sizes: Sizes
     if not counts_people and enough:
         return unknown
     record.k, record.k_required, record.group_sizes = sizes.k, required, sizes.histogram()
+    record.counts["subjects"] = sum(size * groups for size, groups in sizes.groups.items())
     if not enough:
         return too_small(model, rows, sizes, subjects)
     return Outcome(K, PASSED if required > 1 else MEASURED, detail=f"k is {sizes.k}" if sizes.k else "no rows")
