@@ -22,3 +22,21 @@ models:
 
   - name: customer_activity
     description: Orders and tickets by customer.
+
+unit_tests: # deidsql test --unit
+  - name: a_ticket_keeps_its_facts_and_loses_its_people
+    model: tickets
+    given:
+      - input: source('landing', 'tickets')
+        rows:
+          - customer_email: ada@example.com
+            opened_at: 2025-03-14 09:00:00
+            closed_at: 2025-03-15 11:00:00
+            user_agent: Mozilla/5.0 Gecko/20100101 Firefox/128.0
+            notes: Call Ada Okafor on 415-555-0123 within 3 days.
+    expect:
+      rows:
+        - month: 2025-03-01
+          hours_open: 26
+          browser: Firefox
+          notes: Call <PERSON> on <PHONE_NUMBER> within 3 days.

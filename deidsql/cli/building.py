@@ -30,7 +30,7 @@ def run(chosen: Chosen, selection: Selection, follow: bool, **flags: bool) -> No
 
     with working_on(plan) as workspace:
         records = run_models(workspace, names, Options("run", **flags), follow)
-        write_results(workspace, records)
+    write_results(plan, records)
     where = plan.project.settings.warehouse.removeprefix(os.getcwd() + os.sep)
     conclude(records, f" The tables are in {where}/." if any(record.ok for record in records) else "")
 
@@ -44,16 +44,16 @@ def test(chosen: Chosen, selection: Selection, unit: bool) -> None:
     plan = chosen.plan()
     names = selection.of(plan)
 
-    from deidsql.cli.terminal import conclude
+    from deidsql.cli.terminal import Terminal, conclude
+    from deidsql.review.unit_tests import run_unit_tests
     from deidsql.runtime.published import check_published
     from deidsql.runtime.run import write_results
 
-    with working_on(plan) as workspace:
-        if unit:
-            from deidsql.review.unit_tests import run_unit_tests
-
-            records = run_unit_tests(workspace, names)
-        else:
+    if unit:
+        with Terminal(plan) as terminal:
+            records = run_unit_tests(plan, names, terminal)
+    else:
+        with working_on(plan) as workspace:
             records = check_published(workspace, names)
-        write_results(workspace, records)
+    write_results(plan, records)
     conclude(records)

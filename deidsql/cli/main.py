@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from deidsql.cli import building, keys, lifecycle, project, scan
+from deidsql.cli import building, keys, lifecycle, project, release, review, scan
 from deidsql.errors import DeidsqlError
 
 INTERRUPTED = 130
@@ -53,6 +53,10 @@ for command in (
     building.run,
     building.test,
     scan.scan,
+    review.show,
+    review.audit,
+    release.export,
+    release.decrypt,
     keys.keys,
     lifecycle.erase,
     lifecycle.purge,

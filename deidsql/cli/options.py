@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from deidsql.errors import StartError
+
 if TYPE_CHECKING:
     from deidsql.compiler.plan import Plan
     from deidsql.project.records import Project
@@ -52,6 +54,12 @@ class Selection:
         from deidsql.compiler.select import select_models
 
         return select_models(plan, self.select, self.exclude)
+
+    def one_of(self, plan: "Plan") -> str:
+        names = self.of(plan)
+        if len(names) != 1:
+            raise StartError(f"this takes one model, and {len(names)} are selected", "name it: -s MODEL")
+        return names[0]
 
 
 def project_options(command: Command) -> Command:

@@ -8,7 +8,7 @@ from pathlib import Path
 from deidsql.errors import StartError
 
 _PARTS = ("project.yml", "models", "macros", "udfs", "tests/safety", "data")
-_IGNORED = ".deidsql/\ntarget/\nwarehouse/\n"
+_IGNORED = ".deidsql/\nexports/\ntarget/\nwarehouse/\n"
 
 
 def write_starter(folder: Path) -> None:

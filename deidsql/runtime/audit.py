@@ -1,13 +1,17 @@
 """The table `<warehouse>/_audit`."""
 
 import json
-from collections.abc import Sequence
+import uuid
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, replace
+from datetime import UTC, datetime
 from typing import Any
 
 from pyspark.sql import functions as F
 
-from deidsql.runtime.results import Outcome, Record
+from deidsql.runtime.failures import explain
+from deidsql.runtime.results import PASSED, Outcome, Record
 from deidsql.runtime.tables import Table
 from deidsql.runtime.workspace import Workspace
 
@@ -37,6 +41,20 @@ def append(workspace: Workspace, records: Sequence[Record]) -> None:
         rows = workspace.spark.range(0, 1, 1, 1).select(F.inline(F.from_json(text, _SCHEMA, {"mode": "FAILFAST"})))
         with workspace.leases.turn(NAME):
             audit_table(workspace).append(rows)
+
+
+@contextmanager
+def disclosing(workspace: Workspace, record: Record) -> Iterator[None]:
+    """Audit first, so that nothing is given out unrecorded. A failure adds a second row."""
+    record.status = PASSED
+    append(workspace, [record])
+    try:
+        yield
+    except Exception as error:
+        failed = replace(record, id=uuid.uuid4().hex, started_at=datetime.now(UTC).isoformat())
+        failed.fail(explain(error))
+        append(workspace, [failed])
+        raise
 
 
 def read(workspace: Workspace) -> list[Record]:

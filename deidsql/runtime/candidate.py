@@ -35,7 +35,7 @@ def publish(workspace: Workspace, model: CompiledModel, record: Record, candidat
     forget = forget and candidate.write == "replace"
     if candidate.write in ("replace", "restate") and changed and not forget:
         forget = True
-        what = ", ".join(f"`{name}`" if name else "the table" for name in changed[:5]) + (", …" if changed[5:] else "")
+        what = rules.listed(changed)
         record.notes.append(
             f"the protection of {what} changed, so older versions were removed from the data and the log"
         )

@@ -20,13 +20,15 @@ from deidsql.runtime.functions import provide
 from deidsql.runtime.locations import Location
 from deidsql.runtime.session import cores
 from deidsql.runtime.sources.read import BAD, SourceRead, read_source
-from deidsql.runtime.vault import VAULT, look_up
+from deidsql.runtime.tables import Table
+from deidsql.runtime.vault import VAULT, look_up, try_out
 from deidsql.runtime.workspace import Once, Scratch, Workspace
 
 
 @dataclass(frozen=True)
 class Stores:
-    """Where reading writes. Without a quarantine, bad rows that are tolerated are only left out."""
+    """Where reading writes. Without a quarantine nothing is written: bad rows that are tolerated are only left out,
+    and values that are new to the vault get tokens that are not kept."""
 
     vault: Location
     quarantine: Location | None
@@ -34,6 +36,10 @@ class Stores:
     @staticmethod
     def under(folder: Location) -> "Stores":
         return Stores(folder / VAULT, folder / QUARANTINE)
+
+    @staticmethod
+    def read_only(folder: Location) -> "Stores":
+        return Stores(folder / VAULT, None)
 
 
 class Inputs:
@@ -97,7 +103,11 @@ class Inputs:
             return spark.sql(f"WITH {names} SELECT * FROM (\n{sql}\n)" if views else sql)
 
         for lookup in query.lookups:
-            tokens = look_up(self.workspace, self.stores.vault, lookup, run(lookup.values_sql))
+            values, vault = run(lookup.values_sql), Table(spark, self.stores.vault)
+            if self.stores.quarantine:
+                tokens = look_up(self.workspace, vault, lookup, values)
+            else:
+                tokens = try_out(self.workspace, self.scratch, vault, lookup, values)
             views[lookup.view] = self.scratch.view(tokens)
         return run(query.sql)
 

@@ -15,7 +15,6 @@ from deidsql.runtime.safety.raw_values import RawValues, of_all_sources
 from deidsql.runtime.safety.shared import SharedTest, shared_tests
 from deidsql.runtime.safety.suite import examine
 from deidsql.runtime.schedule import Schedule
-from deidsql.runtime.vault import VAULT
 from deidsql.runtime.workspace import Scratch, Workspace
 
 
@@ -26,7 +25,7 @@ def check_published(workspace: Workspace, selected: Sequence[str]) -> list[Recor
     check_key(workspace, needed=False)
     records = []
     with Scratch(workspace.spark) as scratch:
-        inputs = Inputs(workspace, scratch, Stores(workspace.private / VAULT, quarantine=None))
+        inputs = Inputs(workspace, scratch, Stores.read_only(workspace.private))
         schedule = Schedule(workspace)
         for model in [*models, *([None] if any(not test.reads for test in tests) else [])]:
             name = model.name if model else None

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from pyspark.sql import DataFrame
@@ -65,6 +65,10 @@ def changed_protections(workspace: Workspace, model: CompiledModel, stored: Mapp
     now = protections(workspace, model)
     before = json.loads(stored.get(PROTECTIONS, "{}"))
     return [name for name, fingerprint in before.items() if fingerprint and now.get(name) != fingerprint]
+
+
+def listed(changed: Sequence[str]) -> str:
+    return ", ".join(f"`{name}`" if name else "the table" for name in changed[:5]) + (", …" if changed[5:] else "")
 
 
 def is_as_modelled(workspace: Workspace, model: CompiledModel, stored: Mapping[str, str]) -> bool:

@@ -35,7 +35,7 @@ def run_models(workspace: Workspace, selected: Sequence[str], options: Options, 
     if follow and not streaming:
         raise StartError("--follow needs a streaming model, and none is selected")
     claim(workspace, names)
-    check_key(workspace, needed=any(_needs_key(plan, plan.models[name]) for name in names))
+    check_key(workspace, needed=any(needs_a_key(plan, plan.models[name]) for name in names))
     prepare(workspace, names)
     for place in orphans(workspace):
         workspace.listener.note(f"No model makes {place.path} any more. It stays until you delete it.")
@@ -114,10 +114,10 @@ def descendants(plan: Plan, names: set[str]) -> list[str]:
     return [name for name, model in plan.models.items() if name in reached and model.stored]
 
 
-def write_results(workspace: Workspace, records: Sequence[Record]) -> None:
-    target = workspace.project.root / "target"
+def write_results(plan: Plan, records: Sequence[Record]) -> None:
+    target = plan.project.root / "target"
     target.mkdir(exist_ok=True)
-    results = {"run_id": workspace.run_id, "results": [asdict(record) for record in records]}
+    results = {"results": [asdict(record) for record in records]}
     (target / "run_results.json").write_text(json.dumps(results, indent=2) + "\n", encoding="utf-8")
 
 
@@ -136,7 +136,7 @@ def _uses_vault(model: CompiledModel) -> bool:
     return bool(model.query and model.query.lookups)
 
 
-def _needs_key(plan: Plan, model: CompiledModel) -> bool:
+def needs_a_key(plan: Plan, model: CompiledModel) -> bool:
     calls, sources = (model.query.udfs, model.query.sources) if model.query else ((), {})
     quarantines = any(plan.project.sources[name].on_bad_row == "quarantine" for name in sources)
     return model.keyed or any(map(needs_key, calls)) or quarantines or model.config.materialized != "table"

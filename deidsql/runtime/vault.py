@@ -4,7 +4,6 @@ import hashlib
 import json
 import threading
 from collections.abc import Sequence
-from functools import partial
 
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
@@ -56,30 +55,46 @@ def known_tokens(workspace: Workspace, place: Location, lookup: VaultLookup) -> 
     return vault.read().where((F.col("space") == space) & (F.col("scope") == scope)).select("digest", "token")
 
 
-def look_up(workspace: Workspace, place: Location, lookup: VaultLookup, values: DataFrame) -> DataFrame:
+def look_up(workspace: Workspace, vault: Table, lookup: VaultLookup, values: DataFrame) -> DataFrame:
     """(digest, token) for all the values, after the new ones are committed."""
-    vault, space, scope = Table(workspace.spark, place), space_of(lookup.fake), workspace.settings.scope
-    known = partial(known_tokens, workspace, place, lookup)
-    digest = built_in(workspace, "vault_digest", class_=lookup.class_)
-    digested = values.distinct().withColumn("digest", digest("value"))
     with _WRITING, Scratch(workspace.spark) as scratch:
-        spelled = digested.groupBy("digest").agg(F.min("value").alias("value"))
-        new = scratch.cached(spelled).dropna().join(known(), "digest", "left_anti")
-        new = scratch.cached(new)
-        if wanted := new.count():
-            if lookup.fake:
-                new = new.join(_unique_fakes(workspace, scratch, lookup, new, wanted, known()), "digest")
-            else:
-                random = pandas_function(over_rows(lambda digests: [new_token() for _ in digests]))
-                new = new.withColumn("token", random.asNondeterministic()("digest"))
-            labels = {"space": space, "scope": scope, "class": lookup.class_}
+        if (new := _new_tokens(workspace, scratch, lookup, values, _known(workspace, vault, lookup))) is not None:
+            labels = {"space": space_of(lookup.fake), "scope": workspace.settings.scope, "class": lookup.class_}
             sealed = seal(workspace, VAULT)("value").alias("value")
-            _insert(
-                workspace, vault, new.select(*(F.lit(v).alias(k) for k, v in labels.items()), "digest", "token", sealed)
-            )
+            rows = new.select(*(F.lit(label).alias(name) for name, label in labels.items()), "digest", "token", sealed)
+            _insert(workspace, vault, rows)
         if vault.exists() and not workspace.mark(VAULT).exists():
             workspace.mark(VAULT).write(vault.properties()[_ID])
-        return known()
+        return _known(workspace, vault, lookup)
+
+
+def try_out(workspace: Workspace, scratch: Scratch, vault: Table, lookup: VaultLookup, values: DataFrame) -> DataFrame:
+    """As `look_up`, but the new tokens last only as long as `scratch`."""
+    known = _known(workspace, vault, lookup)
+    new = _new_tokens(workspace, scratch, lookup, values, known)
+    return known if new is None else known.union(scratch.cached(new.select("digest", "token")))
+
+
+def _known(workspace: Workspace, vault: Table, lookup: VaultLookup) -> DataFrame:
+    if not vault.exists():
+        return workspace.spark.sql("select '' digest, '' token where false")
+    ours = (F.col("space") == space_of(lookup.fake)) & (F.col("scope") == workspace.settings.scope)
+    return vault.read().where(ours).select("digest", "token")
+
+
+def _new_tokens(
+    workspace: Workspace, scratch: Scratch, lookup: VaultLookup, values: DataFrame, known: DataFrame
+) -> DataFrame | None:
+    """(digest, value, token) for the values that are not known, if there are any."""
+    digest = built_in(workspace, "vault_digest", class_=lookup.class_)
+    spelled = values.distinct().groupBy(digest("value").alias("digest")).agg(F.min("value").alias("value"))
+    new = scratch.cached(scratch.cached(spelled).dropna().join(known, "digest", "left_anti"))
+    if not (wanted := new.count()):
+        return None
+    if lookup.fake:
+        return new.join(_unique_fakes(workspace, scratch, lookup, new, wanted, known), "digest")
+    random = pandas_function(over_rows(lambda digests: [new_token() for _ in digests]))
+    return new.withColumn("token", random.asNondeterministic()("digest"))
 
 
 def _insert(workspace: Workspace, vault: Table, rows: DataFrame) -> None:

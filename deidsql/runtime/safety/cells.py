@@ -6,9 +6,11 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
+from deidsql.compiler.plan import HIDDEN
 from deidsql.runtime.fields import union_of
 
 _SPACES = " \t\r\n\u00a0"
+_WANTED = f"{HIDDEN}wanted"
 
 
 def cells(rows: DataFrame, columns: Sequence[Column], shortest: int) -> DataFrame | None:
@@ -24,6 +26,13 @@ def cells(rows: DataFrame, columns: Sequence[Column], shortest: int) -> DataFram
     if not parts + nested:
         return None
     return union_of(parts + nested).toDF("position", "cell").where(F.octet_length("cell") >= shortest)
+
+
+def rows_holding(rows: DataFrame, column: Column, texts: DataFrame) -> DataFrame:
+    """The rows where any text of the column is a `cell` of the few `texts`."""
+    held = _texts(column, rows.select(column).schema[0].dataType, 1)
+    wanted = F.broadcast(texts.select(F.col("cell").alias(_WANTED)))
+    return rows.limit(0) if held is None else rows.join(wanted, F.array_contains(held, F.col(_WANTED)), "left_semi")
 
 
 def folded(text: Column) -> Column:

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from deidsql.compiler.plan import CompiledModel, SqlTest
+from deidsql.compiler.plan import HIDDEN, CompiledModel, SqlTest
 from deidsql.project.records import ColumnTest
 from deidsql.runtime.fields import named
 from deidsql.runtime.results import FAILED, PASSED, WARNED, Outcome, count
 
+_PARENT = f"{HIDDEN}parent"
 _FAULTS = {
     "not_null": "is NULL in {rows}",
     "accepted_values": "has a value that is not listed in {rows}",
@@ -44,9 +45,14 @@ def repeated(rows: DataFrame, keys: Sequence[str]) -> int:
     return int(groups.where("count > 1").agg(F.sum("count")).collect()[0][0] or 0)
 
 
-def check_relationship(test: ColumnTest, child: DataFrame, parent: DataFrame) -> Outcome:
-    keys = parent.select(named(str(test.to_column)).alias("key"))
-    return _outcome(test, child.select(named(test.column).alias("key")).dropna().join(keys, "key", "left_anti").count())
+def unmatched(test: ColumnTest, child: DataFrame, parent: DataFrame) -> DataFrame:
+    """The rows that fail `relationships`."""
+    key, keys = named(test.column), parent.select(named(str(test.to_column)).alias(_PARENT))
+    return child.where(key.isNotNull()).join(keys, key == F.col(_PARENT), "left_anti")
+
+
+def check_relationship(test: ColumnTest, rows: DataFrame) -> Outcome:
+    return _outcome(test, rows.count())
 
 
 def check_sql(test: SqlTest, rows: DataFrame) -> Outcome:

@@ -79,9 +79,13 @@ def by_group_size(rows: DataFrame, model: CompiledModel, small: bool) -> DataFra
     """The rows of the groups below the model's k, or all the others."""
     quasi = quasi_identifiers(model)
     below = _groups(rows, quasi, model.subjects).where(F.col("size") < F.lit(model.config.k_anonymity))
-    below = below.select(F.struct(*(f"q{position}" for position in range(len(quasi)))).alias(f"{SUBJECT}_group"))
+    return _of_groups(rows, quasi, below, "left_semi" if small else "left_anti")
+
+
+def _of_groups(rows: DataFrame, quasi: Sequence[str], groups: DataFrame, join: str) -> DataFrame:
+    groups = groups.select(F.struct(*(f"q{position}" for position in range(len(quasi)))).alias(f"{SUBJECT}_group"))
     # Inside a struct, NULL equals NULL.
-    return rows.join(below, F.struct(*_keys(quasi)) == F.col(f"{SUBJECT}_group"), "left_semi" if small else "left_anti")
+    return rows.join(groups, F.struct(*_keys(quasi)) == F.col(f"{SUBJECT}_group"), join)
 
 
 def too_small(model: CompiledModel, rows: DataFrame, sizes: Sizes, subjects: Subjects) -> Outcome:
@@ -122,23 +126,34 @@ def _most_varied(rows: DataFrame, quasi: Sequence[str]) -> Sequence[str]:
 
 
 def check_diversity(model: CompiledModel, rows: DataFrame) -> list[Outcome]:
-    level = model.config.l_diversity
-    asked = {column.name: level for column in model.columns if level and column.sensitive}
-    asked |= {test.column: test.diversity for test in model.model.tests if test.diversity}
-    if level and not asked:
+    asked = _diversity_asked(model)
+    if model.config.l_diversity and not asked:
         hint = "class the column that it should measure as `sensitive`"
         return [Outcome("l_diversity", FAILED, detail="the model has no sensitive column", hints=(hint,))]
     outcomes = []
     for name, least in asked.items():
-        values = F.count_distinct(named(name)).alias("values")
-        groups = rows.groupBy(*_keys(quasi_identifiers(model))).agg(values)
-        # A group with no value at all gives none away.
-        found, poor = (
-            groups.where(F.col("values") > 0).agg(F.min("values"), F.count_if(F.col("values") < least)).collect()[0]
-        )
+        found, poor = _values(model, rows, name).agg(F.min("values"), F.count_if(F.col("values") < least)).collect()[0]
         if poor:
             detail = f"`{name}` has fewer than {least} different values in {count(poor, 'group')} (l is {found})"
             outcomes.append(Outcome("l_diversity", FAILED, name, detail, ("coarsen or drop a quasi-identifier",)))
         else:
             outcomes.append(Outcome("l_diversity", PASSED, name, f"l is {found}" if found else ""))
     return outcomes
+
+
+def poor_in_values(model: CompiledModel, rows: DataFrame, name: str) -> DataFrame:
+    """The rows of the groups that fail l_diversity on that column."""
+    poor = _values(model, rows, name).where(F.col("values") < _diversity_asked(model)[name])
+    return _of_groups(rows, quasi_identifiers(model), poor, "left_semi")
+
+
+def _diversity_asked(model: CompiledModel) -> dict[str, int]:
+    level = model.config.l_diversity
+    asked = {column.name: level for column in model.columns if level and column.sensitive}
+    return asked | {test.column: test.diversity for test in model.model.tests if test.diversity}
+
+
+def _values(model: CompiledModel, rows: DataFrame, name: str) -> DataFrame:
+    """A group with no value at all gives none away."""
+    groups = rows.groupBy(*_keys(quasi_identifiers(model))).agg(F.count_distinct(named(name)).alias("values"))
+    return groups.where(F.col("values") > 0)

@@ -2,15 +2,17 @@
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
+from typing import cast
 
 from pyspark.sql import Column, DataFrame, Row
 from pyspark.sql import functions as F
 
 from deidsql.compiler.plan import Column as Output
 from deidsql.compiler.plan import CompiledModel
-from deidsql.runtime.fields import named, union_of
+from deidsql.runtime.fields import any_of, named, union_of
 from deidsql.runtime.results import FAILED, NOT_CHECKED, PASSED, WAIVED, Outcome, count
-from deidsql.runtime.safety.cells import cells, folded
+from deidsql.runtime.safety.cells import cells, folded, rows_holding
 from deidsql.runtime.safety.raw_values import SHORTEST, RawValues
 from deidsql.runtime.workspace import Scratch
 from deidsql.text.sql_patterns import LEAK_PATTERNS
@@ -19,6 +21,7 @@ RAW, PATTERNS = "no_raw_values", "no_pii_patterns"
 _SHORTEST_PATTERN = len("a@b.co")
 _BARE_CARD = r"(?<![\w.])[2-6][0-9]{12,18}(?!\w|\.[0-9])"
 _LUHN_BY_CHANCE = 0.1
+_VALID_CARDS = "long numbers that are valid card numbers"
 _BROADCAST_CELLS = 300_000
 _WORDS = {
     "EMAIL_ADDRESS": "an email",
@@ -46,6 +49,23 @@ def check_leaks(model: CompiledModel, rows: DataFrame, raw: Callable[[], RawValu
             return [*outcomes, Outcome(RAW, NOT_CHECKED, detail=values)]
         matches = [] if texts is None else _match(model, columns, texts, candidates, values)
     return outcomes + (matches or [Outcome(RAW, PASSED)])
+
+
+def leaking_rows(model: CompiledModel, rows: DataFrame, failure: Outcome, raw: RawValues, most: int) -> DataFrame:
+    """Behind one of `check_leaks`' failures: the rows of its first `most` cells."""
+    columns = [column for column in model.columns if column.name == failure.column]
+    value = named(columns[0].name)
+    texts = cast(DataFrame, cells(rows, [value], _SHORTEST_PATTERN)).distinct()
+    if failure.test == RAW:
+        texts = texts.withColumn("unprotected", F.lit(True)).where(_is_candidate(model, columns))
+        known = cast(DataFrame, raw.values).select(F.col("cell").alias("raw"))
+        texts = texts.join(known, folded(F.col("cell")) == F.col("raw"), "left_semi")
+    else:
+        found = [F.size(_matches(model, columns, pattern)) > 0 for _, pattern in LEAK_PATTERNS]
+        if _VALID_CARDS in failure.detail:
+            found.append(F.exists(_matches(model, columns, _BARE_CARD), _passes_luhn))
+        texts = texts.where(any_of(found) & ~_waived(model, columns, PATTERNS, F.col("cell")))
+    return rows_holding(rows, value, texts.limit(most))
 
 
 def _texts(scratch: Scratch, rows: DataFrame, columns: Sequence[Output]) -> DataFrame | None:
@@ -80,13 +100,17 @@ def _is_candidate(model: CompiledModel, columns: Sequence[Output]) -> Column:
     return F.col("unprotected") & (F.length(folded(cell)) >= SHORTEST) & ~_waived(model, columns, RAW, cell)
 
 
+def _matches(model: CompiledModel, columns: Sequence[Output], pattern: str) -> Column:
+    found = F.regexp_extract_all("cell", F.lit(pattern), 0)
+    return F.filter(found, lambda match: ~_waived(model, columns, PATTERNS, match))
+
+
+def _passes_luhn(number: Column) -> Column:
+    return F.call_function("luhn_check", number)
+
+
 def _tally_patterns(model: CompiledModel, columns: Sequence[Output], texts: DataFrame) -> list[Row]:
-    cell = F.col("cell")
-
-    def matches(pattern: str) -> Column:
-        found = F.regexp_extract_all(cell, F.lit(pattern), 0)
-        return F.filter(found, lambda match: ~_waived(model, columns, PATTERNS, match))
-
+    cell, matches = F.col("cell"), partial(_matches, model, columns)
     # Every pattern needs an @ or two digits in a row, and looking for those is far cheaper.
     likely = cell.rlike("@|[0-9]{2}") & ~_waived(model, columns, PATTERNS, cell)
     hits = [
@@ -95,7 +119,7 @@ def _tally_patterns(model: CompiledModel, columns: Sequence[Output], texts: Data
     ]
     bare = F.when(likely, matches(_BARE_CARD))
     numbers = F.sum(F.size(bare)).alias("numbers")
-    valid = F.sum(F.size(F.filter(bare, lambda number: F.call_function("luhn_check", number)))).alias("valid")
+    valid = F.sum(F.size(F.filter(bare, _passes_luhn))).alias("valid")
     candidates = F.count_if(_is_candidate(model, columns)).alias("candidates")
     return texts.groupBy("position").agg(candidates, numbers, valid, *hits).orderBy("position").collect()
 
@@ -116,7 +140,7 @@ def _judge_patterns(model: CompiledModel, columns: Sequence[Output], tallies: Se
     for tally in tallies:
         finds = [f"{_WORDS[entity]} in {count(tally[entity], 'row')}" for entity, _ in LEAK_PATTERNS if tally[entity]]
         if beyond_chance(tally.valid or 0, tally.numbers or 0):
-            finds.append(f"{tally.valid:,} of {tally.numbers:,} long numbers that are valid card numbers")
+            finds.append(f"{tally.valid:,} of {tally.numbers:,} {_VALID_CARDS}")
         if finds:
             column = columns[tally.position]
             outcomes.append(_failure(PATTERNS, model, column, f"`{column.name}` holds {', '.join(finds)}"))

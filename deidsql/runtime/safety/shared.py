@@ -12,7 +12,7 @@ from deidsql.project.records import ColumnTest
 from deidsql.runtime.failures import explained
 from deidsql.runtime.inputs import Inputs
 from deidsql.runtime.results import FAILED, NOT_CHECKED, Outcome
-from deidsql.runtime.safety.generic import check_relationship, check_sql
+from deidsql.runtime.safety.generic import check_relationship, check_sql, unmatched
 
 Given = Mapping[str, DataFrame]
 
@@ -23,7 +23,8 @@ class SharedTest:
     place: Place
     reads: frozenset[str]  # stored models
     guards: frozenset[str]  # those that are not published if it fails
-    check: Callable[[Inputs, Given], Outcome]
+    failing: Callable[[Inputs, Given], DataFrame]
+    judge: Callable[[DataFrame], Outcome]
 
     def run(self, inputs: Inputs, given: Given | None = None) -> Outcome:
         """`given` stands in for models."""
@@ -33,28 +34,28 @@ class SharedTest:
                 return Outcome(self.name, NOT_CHECKED, detail=f"`{name}` has not been built")
         try:
             with explained(self.place):
-                return self.check(inputs, given)
+                return self.judge(self.failing(inputs, given))
         except DeidsqlError as error:
             return Outcome(self.name, FAILED, detail=f"{error.place}: {error.message}", hints=error.hints)
 
 
 def shared_tests(plan: Plan) -> list[SharedTest]:
-    tests = [
-        SharedTest(test.test, test.place, frozenset({name, test.to}), frozenset({name}), partial(_related, name, test))
-        for name, model in plan.models.items()
-        for test in model.model.tests
-        if test.to and model.stored
-    ]
+    tests = []
+    for name, model in plan.models.items():
+        for test in (test for test in model.model.tests if test.to and model.stored):
+            reads, failing = frozenset({name, str(test.to)}), partial(_unmatched, name, test)
+            judge = partial(check_relationship, test)
+            tests.append(SharedTest(test.test, test.place, reads, frozenset({name}), failing, judge))
     for sql in plan.sql_tests:
         models = frozenset(sql.query.models)
-        tests.append(SharedTest(sql.name, sql.place, models, models, partial(_sql, sql)))
+        tests.append(SharedTest(sql.name, sql.place, models, models, partial(_returned, sql), partial(check_sql, sql)))
     return tests
 
 
-def _related(name: str, test: ColumnTest, inputs: Inputs, given: Given) -> Outcome:
+def _unmatched(name: str, test: ColumnTest, inputs: Inputs, given: Given) -> DataFrame:
     child, parent = (given[one] if one in given else inputs.relation(one).rows for one in (name, str(test.to)))
-    return check_relationship(test, child, parent)
+    return unmatched(test, child, parent)
 
 
-def _sql(test: SqlTest, inputs: Inputs, given: Given) -> Outcome:
-    return check_sql(test, inputs.frame(test.query, given))
+def _returned(test: SqlTest, inputs: Inputs, given: Given) -> DataFrame:
+    return inputs.frame(test.query, given)

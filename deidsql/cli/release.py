@@ -1,0 +1,79 @@
+"""`export` and `decrypt`: data leaves the warehouse, and the audit says so."""
+
+from pathlib import Path
+
+import click
+
+from deidsql.cli.options import Chosen, Selecting, Selection, project_options, selection_options, working_on
+from deidsql.errors import StartError
+
+_overwrite = click.option("--overwrite", is_flag=True, help="Replace a file that exists.")
+
+
+@click.command(cls=Selecting)
+@project_options
+@selection_options
+@click.option("--format", "format_", type=click.Choice(["parquet", "csv"], False), help="By default, parquet.")
+@click.option(
+    "-o", "--output", type=click.Path(path_type=Path), help="A .parquet or .csv file, or a folder; by default exports/."
+)
+@_overwrite
+def export(chosen: Chosen, selection: Selection, format_: str | None, output: Path | None, overwrite: bool) -> None:
+    """Write published tables as Parquet or CSV, a file each."""
+    from deidsql.review.export import export as export_table
+    from deidsql.review.export import files_for
+    from deidsql.runtime.results import count
+
+    plan = chosen.plan()
+    files = files_for(plan, selection.of(plan), output or plan.project.root / "exports", format_, overwrite)
+    with working_on(plan) as workspace:
+        for name, path in files.items():
+            workspace.listener.note(f"Wrote {count(export_table(workspace, name, path), 'row')} of {name} to {path}")
+
+
+@click.command()
+@project_options
+@click.argument("values", nargs=-1)
+@click.option("-s", "--select", "model", metavar="MODEL", help="The model whose column it is.")
+@click.option("--column", help="The column to turn back, or that VALUES are from.")
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="The .csv or .parquet file for a whole column.")
+@click.option("--key", metavar="SPEC", help="The secret of encrypt(key=...), or an earlier key for encrypt_format.")
+@click.option("--reason", help="Why. It goes in the audit.")
+@_overwrite
+def decrypt(
+    chosen: Chosen,
+    values: tuple[str, ...],
+    model: str | None,
+    column: str | None,
+    output: Path | None,
+    key: str | None,
+    reason: str | None,
+    overwrite: bool,
+) -> None:
+    """Turn encrypt, encrypt_format or tokenize back: for VALUES (- reads them a line each), or for a whole column.
+
+    Each use is audited.
+    """
+    if bool(model) != bool(column) or bool(values) == bool(output) or not (values or model):
+        raise click.UsageError("give VALUES, or -s MODEL --column COLUMN --output FILE")
+    if values == ("-",):
+        values = tuple(click.open_file("-", encoding="utf-8-sig").read().splitlines())
+
+    from deidsql.cli.tables import printable
+    from deidsql.review.decrypt import decrypt_column, decrypt_values
+    from deidsql.review.files import check_free
+    from deidsql.runtime.results import count
+
+    plan = chosen.plan()
+    origin = (Selection((model,), ()).one_of(plan), column) if model and column else None
+    if origin and not plan.models[origin[0]].stored:
+        raise StartError(f"`{origin[0]}` is ephemeral, so it has no table")
+    if output:
+        check_free(output, overwrite)
+    with working_on(plan, quiet=True) as workspace:
+        if origin and output:
+            rows = decrypt_column(workspace, origin, output, key, reason)
+            lines = [f"Wrote {count(rows, 'row')} to {output}. It holds raw values."]
+        else:
+            lines = decrypt_values(workspace, [value.strip() for value in values], origin, key, reason)
+    click.echo("\n".join(map(printable, lines)))

@@ -1,0 +1,88 @@
+"""`show` and `audit`."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+
+import click
+
+from deidsql.cli.options import Chosen, Selecting, Selection, project_options, selection_options, working_on
+from deidsql.errors import StartError
+
+_MADE = ("run_id", "user", "rows_total", "k")
+
+
+@click.command(cls=Selecting)
+@project_options
+@selection_options
+@click.option("--limit", type=click.IntRange(1, 10_000), default=10, show_default=True, help="Rows to show.")
+@click.option("--reveal", is_flag=True, help="Show the rows that fail a test, and each raw text beside its finds.")
+@click.option("--reason", help="Why raw values must be seen. It goes in the audit.")
+def show(chosen: Chosen, selection: Selection, limit: int, reveal: bool, reason: str | None) -> None:
+    """Preview a model's protected rows, and publish nothing."""
+    from deidsql.cli.tables import print_table
+
+    if reveal != bool(reason and reason.strip()):
+        raise click.UsageError("--reveal shows raw values, and goes with --reason, which is audited")
+    plan = chosen.plan()
+    model = plan.models[selection.one_of(plan)]
+    if not model.stored:
+        raise StartError(f"`{model.name}` is ephemeral, so it may hold raw values", "show a model that reads it")
+
+    from deidsql.review.preview import preview
+    from deidsql.review.reveal import reveal as reveal_rows
+
+    with working_on(plan, quiet=True) as workspace:
+        failing, texts = reveal_rows(workspace, model, limit, str(reason)) if reveal else ([], [])
+        shown = [*failing, *texts] if reveal else [preview(workspace, model, limit)]
+    if reveal and not failing:
+        click.echo("No row fails a test.")
+    for rows in shown:
+        print_table(rows.title, rows.columns, rows.cells)
+
+
+@click.command(cls=Selecting)
+@project_options
+@selection_options
+@click.option("--history", is_flag=True, help="List every audited action instead, oldest first.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, with all that is recorded.")
+def audit(chosen: Chosen, selection: Selection, history: bool, as_json: bool) -> None:
+    """Say which run and rules made each table, and which tables need rebuilding."""
+    plan = chosen.plan()
+    names = selection.of(plan)
+
+    from deidsql.runtime.audit import read
+    from deidsql.runtime.freshness import CURRENT, standings
+
+    with working_on(plan, quiet=True) as workspace:
+        records = read(workspace)
+        tables = [] if history else [one for one in standings(workspace, records).values() if one.model in names]
+    if selection.select or selection.exclude:
+        records = [record for record in records if record.model in names]
+    if as_json:
+        click.echo(json.dumps([asdict(one) for one in (records if history else tables)], indent=2))
+    elif history:
+        _print(
+            ("run", "user", "action", "model", "status", "version", "rules", "reason"),
+            (
+                (r.run_id, r.user, r.action, r.model, r.status, r.table_version, r.rule_version, r.reason)
+                for r in records
+            ),
+        )
+    else:
+        _print(
+            ("model", "state", "version", "rules", "run", "user", "rows", "k"),
+            (
+                (t.model, t.state, t.table_version, t.rule_version, *(getattr(t.made_by, name, None) for name in _MADE))
+                for t in tables
+            ),
+        )
+        if behind := [table for table in tables if table.state != CURRENT]:
+            click.echo("".join(f"{table.model}: {table.why}\n" for table in behind if table.why), nl=False)
+            click.echo(f"To rebuild: deidsql run -s {' '.join(table.model for table in behind)}")
+
+
+def _print(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from deidsql.cli.tables import print_table
+
+    print_table("", columns, [["" if cell is None else str(cell) for cell in row] for row in rows])

@@ -1,0 +1,1 @@
+"""Looking at models and tables: previews, unit tests, exports and decryption."""

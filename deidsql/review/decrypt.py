@@ -1,0 +1,142 @@
+"""`deidsql decrypt`: turn `encrypt`, `encrypt_format` and `tokenize` back."""
+
+import json
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pyspark.sql import DataFrame
+from pyspark.sql import functions as F
+
+from deidsql.errors import DeidsqlError, StartError, did_you_mean
+from deidsql.keys.key import Key
+from deidsql.keys.sources import describe, fetch_secret, load_key
+from deidsql.review.files import format_of, write_file
+from deidsql.runtime import audit
+from deidsql.runtime.fields import named
+from deidsql.runtime.functions import pandas_function
+from deidsql.runtime.keyring import check_key
+from deidsql.runtime.results import Record, count
+from deidsql.runtime.sealing import unseal
+from deidsql.runtime.tables import Table
+from deidsql.runtime.vault import TOKENS, VAULT, require_vault
+from deidsql.runtime.workspace import Workspace
+from deidsql.udfs.batches import guarded, over_distinct
+from deidsql.udfs.cipher import make_cipher, make_partner_cipher
+from deidsql.udfs.ff1 import decrypt_format
+
+_REVERSIBLE = ("encrypt", "encrypt_format", "tokenize")
+
+
+@dataclass(frozen=True)
+class Protection:
+    macro: str
+    scope: str
+    key_id: str | None = None  # of the project's key that made it, if that is known
+    secret: str | None = None  # the spec of another key
+
+
+def decrypt_values(
+    workspace: Workspace, values: Sequence[str], column: tuple[str, str] | None, secret: str | None, reason: str | None
+) -> list[str]:
+    """Without the (model, column) that they are from, each value's form says what made it."""
+    record = _record(workspace, column, reason, len(values))
+    with audit.disclosing(workspace, record):
+        stated = _stored(workspace, *column, secret)[1] if column else None
+        groups: dict[Protection, list[str]] = {}
+        for value in values:
+            protection = stated or Protection(_macro_of(value), workspace.settings.scope, secret=secret)
+            groups.setdefault(protection, []).append(value)
+        plain: dict[str, str] = {}
+        for protection, group in groups.items():
+            if protection.macro == "tokenize":
+                tokens = workspace.spark.createDataFrame([(value,) for value in group], "stored string")
+                plain |= dict(map(tuple, _from_vault(workspace, tokens).collect()))
+            else:
+                plain |= dict(zip(group, map(_decrypter(workspace, protection), group), strict=True))
+        return [plain[value] for value in values]
+
+
+def decrypt_column(
+    workspace: Workspace, column: tuple[str, str], path: Path, secret: str | None, reason: str | None
+) -> int:
+    """Write each row's stored value beside its raw one, and nothing else of the row. Gives the number of rows."""
+    stored, protection = _stored(workspace, *column, secret)
+    rows = stored.count()
+    with audit.disclosing(workspace, _record(workspace, column, reason, rows)):
+        if protection.macro == "tokenize":
+            pairs = _from_vault(workspace, stored)
+        else:
+            turn_back = _decrypter(workspace, protection)
+            function = pandas_function(guarded(over_distinct(lambda values: list(map(turn_back, values))), "decrypt"))
+            pairs = stored.select("stored", function("stored"))
+        write_file(pairs.toDF(column[1], f"{column[1]}_decrypted"), path, format_of(path) or "csv", 0o600)
+    return rows
+
+
+def _record(workspace: Workspace, column: tuple[str, str] | None, reason: str | None, values: int) -> Record:
+    record = workspace.record("decrypt", column[0] if column else None)
+    record.reason, record.counts = reason, {"values": values}
+    record.notes = [f"column `{column[1]}`"] if column else []
+    return record
+
+
+def _macro_of(value: str) -> str:
+    if re.fullmatch("[0-9a-f]{32}", value):
+        return "tokenize"
+    return "encrypt" if re.search("[A-Za-z]", value) else "encrypt_format"
+
+
+def _stored(workspace: Workspace, model: str, column: str, secret: str | None) -> tuple[DataFrame, Protection]:
+    """By the table's own metadata: the model may have changed since."""
+    table = workspace.table(model)
+    if not table.exists():
+        raise DeidsqlError(f"`{model}` has not been built", f"deidsql run -s {model}")
+    rows = table.read()
+    facts = {field.name: field.metadata.get("deidsql", {}) for field in rows.schema}
+    reversible = [name for name in facts if facts[name].get("macro") in _REVERSIBLE]
+    name = next((name for name in reversible if name.lower() == column.lower()), None)
+    if name is None:
+        hint = did_you_mean(column, reversible) or "no column of it is"
+        raise StartError(f"`{model}` has no column `{column}` made by {', '.join(_REVERSIBLE)}", hint)
+    fact = facts[name]
+    own_secret = json.loads(fact.get("parameters", "{}")).get("key")
+    protection = Protection(fact["macro"], fact.get("scope", ""), fact.get("key_id"), secret or own_secret)
+    return rows.select(named(name).cast("string").alias("stored")), protection
+
+
+def _decrypter(workspace: Workspace, protection: Protection) -> Callable[[str], str]:
+    if protection.macro == "encrypt_format":
+        subkey = _format_key(workspace, protection).subkey("encrypt_format", protection.scope)
+        return lambda value: decrypt_format(subkey, value)
+    if protection.secret:
+        secret = fetch_secret(protection.secret, workspace.project.root)
+        return make_partner_cipher(secret, describe(protection.secret)).decrypt
+    return make_cipher((workspace.key, *workspace.previous_keys), protection.scope).decrypt
+
+
+def _format_key(workspace: Workspace, protection: Protection) -> Key:
+    """FF1 cannot tell a wrong key: it would give other digits."""
+    if protection.secret:
+        key = load_key(protection.secret, workspace.project.root)
+    else:
+        check_key(workspace, needed=False)
+        key = workspace.key
+    if protection.key_id not in (None, key.id):
+        raise StartError(f"wrong key: its id is {key.id}, and the column was made with {protection.key_id}")
+    return key
+
+
+def _from_vault(workspace: Workspace, tokens: DataFrame) -> DataFrame:
+    require_vault(workspace)
+    vault = Table(workspace.spark, workspace.private / VAULT)
+    if not vault.exists():
+        raise DeidsqlError("there is no vault, so this is no token", "a pseudonym cannot be turned back")
+    known = vault.read().where(F.col("space") == TOKENS).select(F.col("token").alias("stored"), "value")
+    if missing := tokens.dropna().join(known, "stored", "left_anti").count():
+        raise DeidsqlError(
+            f"the vault does not hold {count(missing, 'value')}",
+            "a token that was changed or erased cannot be turned back, and neither can a pseudonym",
+        )
+    return tokens.join(known, "stored", "left").select("stored", unseal(workspace, VAULT)("value"))

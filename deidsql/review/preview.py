@@ -1,0 +1,77 @@
+"""`deidsql show`: a model's rows, computed now and published nowhere."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import cast
+
+from pyspark.sql import DataFrame
+
+from deidsql.compiler.plan import HIDDEN, CompiledModel, Query
+from deidsql.errors import DeidsqlError, Place
+from deidsql.review.as_text import as_text
+from deidsql.runtime import rules
+from deidsql.runtime.bad_rows import Admitted
+from deidsql.runtime.failures import explained
+from deidsql.runtime.fields import named
+from deidsql.runtime.inputs import Inputs, Stores
+from deidsql.runtime.keyring import check_key
+from deidsql.runtime.results import FAILED
+from deidsql.runtime.run import needs_a_key
+from deidsql.runtime.safety.groups import by_group_size, quasi_identifiers
+from deidsql.runtime.safety.leaks import check_leaks
+from deidsql.runtime.safety.raw_values import of_all_sources
+from deidsql.runtime.workspace import Scratch, Workspace
+
+
+@dataclass(frozen=True)
+class Rows:
+    title: str
+    columns: list[str]
+    cells: list[tuple[str | None, ...]]
+
+
+def first_rows(title: str, rows: DataFrame, limit: int) -> Rows:
+    shown = as_text(rows.drop(*(name for name in rows.columns if name.startswith(HIDDEN))))
+    return Rows(title, shown.columns, [tuple(row) for row in shown.take(limit)])
+
+
+def preview(workspace: Workspace, model: CompiledModel, limit: int) -> Rows:
+    with previewing(workspace, model) as inputs:
+        rows = inputs.scratch.cached(published_form(inputs, model, cast(Query, model.query)).limit(limit))
+        outcomes = check_leaks(model, rows, partial(of_all_sources, inputs, keep=False))
+        if failures := [str(outcome) for outcome in outcomes if outcome.status == FAILED]:
+            raise DeidsqlError("its rows are not shown, as they failed a leak test", *failures)
+        return first_rows(model.name, rows, limit)
+
+
+@contextmanager
+def previewing(workspace: Workspace, model: CompiledModel) -> Iterator[Inputs]:
+    """Its inputs. A model that it reads is computed too, unless its table is up to date."""
+    plan = workspace.plan
+    needed = {model.name}
+    for name, one in reversed(list(plan.models.items())):
+        if name in needed and one.query:
+            needed.update(one.query.models)
+    models = [one for name, one in plan.models.items() if name in needed]
+    check_key(workspace, needed=any(needs_a_key(plan, one) for one in models))
+    with Scratch(workspace.spark) as scratch, explained(Place(model.model.path)):
+        inputs = Inputs(workspace, scratch, Stores.read_only(workspace.private))
+        for parent in models[:-1]:
+            if not _is_up_to_date(workspace, parent):
+                rows = published_form(inputs, parent, cast(Query, parent.query))
+                inputs.staged[parent.name] = Admitted(rows.select(*(named(c.name) for c in parent.columns)), 0)
+        yield inputs
+
+
+def published_form(inputs: Inputs, model: CompiledModel, query: Query) -> DataFrame:
+    rows = inputs.frame(query)
+    if model.config.suppress_small_groups and quasi_identifiers(model):
+        return by_group_size(inputs.scratch.cached(rows), model, small=False)
+    return rows
+
+
+def _is_up_to_date(workspace: Workspace, model: CompiledModel) -> bool:
+    stored = workspace.table(model.name).properties()
+    return stored.get(rules.RULES) == model.rules and rules.is_as_modelled(workspace, model, stored)

@@ -1,0 +1,63 @@
+"""Which run made each table, and whether it needs rebuilding."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from deidsql.compiler.plan import CompiledModel
+from deidsql.runtime import audit, rules
+from deidsql.runtime.results import PUBLISHED, Record
+from deidsql.runtime.workspace import Workspace
+
+CURRENT, STALE, NOT_BUILT = "current", "stale", "not built"
+
+
+@dataclass(frozen=True)
+class Standing:
+    model: str
+    state: str
+    why: str = ""
+    table_version: int | None = None
+    rule_version: str | None = None
+    made_by: Record | None = None
+
+
+def standings(workspace: Workspace, records: Sequence[Record] | None = None) -> dict[str, Standing]:
+    """Of the stored models, in dependency order. `records` is the audit, if it has been read."""
+    records = audit.read(workspace) if records is None else records
+    # An erasure rewrites a table without bringing it up to date.
+    builds = {one.model: one for one in records if one.status == PUBLISHED and "mentions" not in one.counts}
+    found: dict[str, Standing] = {}
+    for name, model in workspace.plan.models.items():
+        if not model.stored:
+            continue
+        table = workspace.table(name)
+        if stored := table.properties():
+            why = _why_stale(workspace, model, stored, builds.get(name), found)
+            found[name] = Standing(
+                name, STALE if why else CURRENT, why, table.version(), stored.get(rules.RULE_VERSION), builds.get(name)
+            )
+        else:
+            found[name] = Standing(name, NOT_BUILT)
+    return found
+
+
+def _why_stale(
+    workspace: Workspace,
+    model: CompiledModel,
+    stored: Mapping[str, str],
+    built: Record | None,
+    earlier: Mapping[str, Standing],
+) -> str:
+    if changed := rules.changed_protections(workspace, model, stored):
+        return f"the protection of {rules.listed(changed)} has changed"
+    if stored.get(rules.RULES) != model.rules:
+        return "its rules have changed"
+    if model.keyed and (key := workspace.key_if_any) and stored.get(rules.KEY_ID) != key.id:
+        return "it was made with another key"
+    for parent in (earlier[name] for name in (model.query.models if model.query else ()) if name in earlier):
+        if parent.state == STALE:
+            return f"`{parent.model}` is stale"
+        newer = parent.made_by
+        if built and newer and newer.run_id != built.run_id and newer.started_at > built.started_at:
+            return f"`{parent.model}` has been rebuilt since"
+    return ""
