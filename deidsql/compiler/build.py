@@ -35,6 +35,7 @@ def outline(tracer: Tracer, model: Model, renders: Sequence[Rendered], relation:
         direct_sources=tuple(dict.fromkeys(name for rendered in renders for name in rendered.named("source"))),
         columns=tuple(describe(model.name, column) for column in relation.columns),
         projects=relation.projects,
+        row_by_row=list(relation.reads.values()) == [None],
     )
 
 

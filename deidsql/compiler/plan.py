@@ -112,6 +112,7 @@ class CompiledModel:
     paired_query: Query | None = None
     subjects: Subjects = Subjects("rows")
     projects: str | None = None  # the source id or model that it is a plain projection of, for row_count
+    row_by_row: bool = False  # it reads one table, a row at a time, so a sample of that gives a sample of its own rows
     # The source id or model whose new rows an incremental or streaming model takes. With `unique_key` and
     # `watermark`, the query has the hidden column WATERMARK: each row's raw mark.
     feed: str | None = None
