@@ -1,9 +1,11 @@
 """Which run made each table, and whether it needs rebuilding."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from deidsql.compiler.plan import CompiledModel
+from deidsql.errors import StartError
 from deidsql.runtime import audit, rules
 from deidsql.runtime.results import PUBLISHED, Record
 from deidsql.runtime.workspace import Workspace
@@ -52,8 +54,9 @@ def _why_stale(
         return f"the protection of {rules.listed(changed)} has changed"
     if stored.get(rules.RULES) != model.rules:
         return "its rules have changed"
-    if model.keyed and (key := workspace.key_if_any) and stored.get(rules.KEY_ID) != key.id:
-        return "it was made with another key"
+    with suppress(StartError):  # an auditor has no key
+        if model.keyed and (key := workspace.key_if_any) and stored.get(rules.KEY_ID) != key.id:
+            return "it was made with another key"
     for parent in (earlier[name] for name in (model.query.models if model.query else ()) if name in earlier):
         if parent.state == STALE:
             return f"`{parent.model}` is stale"
