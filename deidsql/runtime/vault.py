@@ -47,14 +47,6 @@ def require_vault(workspace: Workspace) -> None:
         )
 
 
-def known_tokens(workspace: Workspace, place: Location, lookup: VaultLookup) -> DataFrame:
-    """(digest, token) for the values that the vault holds. It changes nothing."""
-    vault, space, scope = Table(workspace.spark, place), space_of(lookup.fake), workspace.settings.scope
-    if not vault.exists():
-        return workspace.spark.sql("select '' digest, '' token where false")
-    return vault.read().where((F.col("space") == space) & (F.col("scope") == scope)).select("digest", "token")
-
-
 def look_up(workspace: Workspace, vault: Table, lookup: VaultLookup, values: DataFrame) -> DataFrame:
     """(digest, token) for all the values, after the new ones are committed."""
     with _WRITING, Scratch(workspace.spark) as scratch:
