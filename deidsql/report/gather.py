@@ -1,0 +1,119 @@
+"""From a warehouse to the report's records. It writes nothing, so read access is enough."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from functools import partial
+from importlib.metadata import version
+
+from deidsql.compiler.plan import CompiledModel, Query
+from deidsql.errors import DeidsqlError
+from deidsql.project.records import Settings
+from deidsql.report import utility
+from deidsql.report.lineage import trace_lineage
+from deidsql.report.records import Lineage, Report, Table, Utility, Waiver
+from deidsql.report.sample import draw
+from deidsql.runtime import audit, rules
+from deidsql.runtime.failures import explained
+from deidsql.runtime.freshness import Standing, standings
+from deidsql.runtime.inputs import Inputs, Stores
+from deidsql.runtime.inventory import orphans
+from deidsql.runtime.keyring import check_key
+from deidsql.runtime.results import PUBLISHED, Record
+from deidsql.runtime.schedule import Schedule
+from deidsql.runtime.workspace import Scratch, Workspace
+
+_MOST_RUNS = 30
+
+
+def gather(workspace: Workspace, selected: Collection[str], sample_rows: int) -> Report:
+    plan, settings = workspace.plan, workspace.settings
+    lineage = trace_lineage(plan, selected)
+    records = audit.read(workspace)
+    standing, runs = standings(workspace, records), _runs(records)
+    tables = [
+        _table(number, plan.models[node.name], settings, standing[node.name], runs.get(node.name, []))
+        for number, node in enumerate(lineage.nodes)
+        if node.kind not in ("source", "ephemeral") and node.name in selected
+    ]
+    utilities = _utilities(workspace, lineage, tables, sample_rows)
+    return Report(
+        project=settings.name,
+        made_at=datetime.now(UTC).isoformat(),
+        version=version("deidsql"),
+        standard=settings.standard,
+        lineage=lineage,
+        tables=tuple(replace(table, utility=utilities[table.node]) for table in tables),
+        orphans=tuple(sorted(place.name for place in orphans(workspace))),
+    )
+
+
+def _runs(records: Sequence[Record]) -> dict[str | None, list[Record]]:
+    runs: dict[str | None, list[Record]] = {}
+    for record in records:
+        # Erasing and rotating change tables too.
+        if record.action == "run" or record.status == PUBLISHED:
+            runs.setdefault(record.model, []).append(record)
+    return runs
+
+
+def _table(node: int, model: CompiledModel, settings: Settings, standing: Standing, runs: Sequence[Record]) -> Table:
+    made_by = standing.made_by
+    now = [Waiver(**waiver) for waiver in rules.waivers(model)]
+    kept = {(waiver.kind, waiver.column) for waiver in now}
+    then = [Waiver(**waiver, withdrawn=True) for waiver in (made_by.waivers if made_by else ())]
+    # Where k is only measured, 1 would show nobody at risk.
+    yardsticks = (made_by and made_by.k_required, model.config.k_anonymity, settings.k_anonymity, Settings.k_anonymity)
+    return Table(
+        node=node,
+        description=model.model.description,
+        published=model.config.publish,
+        k=next(k for k in yardsticks if k and k > 1),
+        unit="rows" if model.subjects.kind == "rows" else "people",
+        state=standing.state,
+        why=standing.why,
+        table_version=standing.table_version,
+        rule_version=standing.rule_version,
+        made_by=made_by,
+        runs=tuple(runs[-_MOST_RUNS:]),
+        waivers=(*now, *(waiver for waiver in then if (waiver.kind, waiver.column) not in kept)),
+    )
+
+
+def _utilities(workspace: Workspace, lineage: Lineage, tables: Sequence[Table], most: int) -> Mapping[int, Utility]:
+    """By node."""
+    found: dict[int, Utility] = {}
+
+    def measure(inputs: Inputs, table: Table, model: CompiledModel, query: Query) -> None:
+        built = table.made_by
+        expected = (built.rows_total or 0) + built.rows_suppressed if built else 0
+        try:
+            with explained():
+                if model.keyed:
+                    workspace.once("right key", partial(check_key, workspace, needed=False))
+                sample = draw(inputs, model, query, most, expected)
+                found[table.node] = utility.measure(model, lineage.nodes[table.node].fields, sample)
+        except DeidsqlError as error:
+            found[table.node] = Utility(notes=(f"Not measured: {error.message}.",))
+            workspace.listener.note(f"The utility of {model.name} was not measured: {error}")
+
+    waiting = []
+    for table in tables:
+        node = lineage.nodes[table.node]
+        model = workspace.plan.models[node.name]
+        if not model.paired_query:
+            found[table.node] = utility.unmeasured(model, node.fields)
+        elif table.table_version is None:
+            found[table.node] = Utility(notes=("Not measured: the table is not built.",))
+        elif not most:
+            found[table.node] = Utility(notes=("Not measured: the report was made without a sample.",))
+        else:
+            waiting.append((table, model, model.paired_query))
+    if waiting:
+        with Scratch(workspace.spark) as scratch:
+            inputs = Inputs(workspace, scratch, Stores.read_only(workspace.private))
+            schedule = Schedule(workspace)
+            for table, model, query in waiting:
+                schedule.add(model.name, f"sampling {model.name}", partial(measure, inputs, table, model, query))
+            schedule.run()
+    return found

@@ -1,0 +1,107 @@
+"""All that the page is made from: names, counts and statistics, and never a cell's value, raw or protected."""
+
+from dataclasses import dataclass, field
+
+from deidsql.runtime.results import Record
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column of a source or model."""
+
+    name: str
+    class_: str | None = None
+    macro: str | None = None
+    protection: str = ""  # what the macro does, in plain words
+    applied_here: bool = False  # else a model before this one applied the macro
+    quasi: bool = False
+    fate: str | None = None  # of a personal source column: a key of `wording.FATES`
+
+
+@dataclass(frozen=True)
+class Node:
+    """A source or a model, in the graph."""
+
+    name: str
+    kind: str  # source, or the model's materialisation
+    fields: tuple[Field, ...]
+    owner: str | None = None
+    parents: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Lineage:
+    nodes: tuple[Node, ...]  # each after its parents
+    paths: tuple[tuple[tuple[int, int], ...], ...]  # from a source's column to a model's, as (node, field) places
+
+
+@dataclass(frozen=True)
+class Waiver:
+    kind: str  # a macro, a protective UDF or a test
+    column: str
+    reason: str
+    withdrawn: bool = False  # gone from the model, but the stored table was built with it
+
+
+@dataclass(frozen=True)
+class Cost:
+    """What its protection did to one column of the sample."""
+
+    column: str
+    distinct: tuple[int, int]  # before and after
+    nulls: tuple[int, int]
+    shift: float  # from 0, the same distribution, to 1
+    measure: str  # of the shift: order, frequency or words
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """The held-out scores of one learner on the raw and on the protected columns."""
+
+    target: str
+    metric: str
+    raw: float
+    protected: float
+    guessing: float
+    held_out: int
+    losses: tuple[tuple[str, float], ...]  # the score lost by protecting one column alone, greatest first
+
+
+@dataclass(frozen=True)
+class Utility:
+    rows: int = 0
+    random: bool = True  # else they are the first rows
+    costs: tuple[Cost, ...] = ()
+    unmeasured: tuple[str, ...] = ()  # protected here, but their input is not in reach beside them
+    baseline: Baseline | None = None
+    notes: tuple[str, ...] = ()  # why a part is missing
+
+
+@dataclass(frozen=True)
+class Table:
+    """A stored model."""
+
+    node: int
+    description: str
+    published: bool  # else it is kept under `private`
+    k: int  # the size that its groups are held against
+    unit: str  # what k counts: people or rows
+    state: str  # current, stale or not built
+    why: str = ""
+    table_version: int | None = None
+    rule_version: str | None = None
+    made_by: Record | None = None
+    runs: tuple[Record, ...] = ()  # the latest ones, oldest first
+    waivers: tuple[Waiver, ...] = ()
+    utility: Utility = field(default_factory=Utility)
+
+
+@dataclass(frozen=True)
+class Report:
+    project: str
+    made_at: str
+    version: str  # of deidsql
+    standard: str | None
+    lineage: Lineage
+    tables: tuple[Table, ...]
+    orphans: tuple[str, ...] = ()  # tables in the warehouse that no model makes
