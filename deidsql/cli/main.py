@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from deidsql.cli import building, keys, lifecycle, project, release, review, scan
+from deidsql.cli import building, keys, lifecycle, project, release, report, review, scan
 from deidsql.errors import DeidsqlError
 
 INTERRUPTED = 130
@@ -54,6 +54,7 @@ for command in (
     building.test,
     scan.scan,
     review.show,
+    report.report,
     review.audit,
     release.export,
     release.decrypt,
