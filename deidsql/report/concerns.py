@@ -1,6 +1,6 @@
 """What a reader must not miss. The page says that all is well only where this finds nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from deidsql.report.records import Table
@@ -26,14 +26,19 @@ def concerns_of(table: Table) -> list[Concern]:
     return sorted(_concerns(table), key=lambda concern: not concern.grave)
 
 
+def troubled(tables: Iterable[Table]) -> list[Table]:
+    """Those with a concern, the gravest first."""
+    return sorted(filter(concerns_of, tables), key=lambda table: not concerns_of(table)[0].grave)
+
+
 def _concerns(table: Table) -> Iterator[Concern]:
     built, record = table.table_version is not None, table.made_by
     if failure := last_failure(table):
         tests = ", ".join(dict.fromkeys(f"`{outcome.test}`" for outcome in failure.failures))
-        cause = f"it did not pass {tests}" if tests else (failure.error or "").partition("\n")[0]
+        cause = f"It did not pass {tests}" if tests else (failure.error or "").partition("\n")[0]
         outcome = "The table is still that of an earlier run" if built else "Nothing was published"
         label = "Last run skipped" if failure.status == SKIPPED else "Last run failed"
-        yield Concern(label, f"{outcome}: {cause}.", failure.status == FAILED)
+        yield Concern(label, f"{cause}. {outcome}.", failure.status == FAILED)
     elif not built:
         yield Concern("Not built", "There is no table yet, so nothing was tested.")
     if table.state == "stale":

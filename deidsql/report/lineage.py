@@ -25,7 +25,7 @@ def trace_lineage(plan: Plan, selected: Collection[str]) -> Lineage:
     for model in models:
         parents = [source_at[name] for name in model.direct_sources]
         parents += [model_at[name] for name in model.refs if name != model.name]
-        fields = tuple(_field(column, macros) for column in model.columns)
+        fields = tuple(_field(model, column, macros) for column in model.columns)
         macros |= {f"{model.name}.{column.name}".lower(): column.macro for column in model.columns}
         nodes.append(Node(model.name, model.config.materialized, fields, model.model.owner, tuple(parents)))
         model_places |= _places(nodes[-1:], model_at[model.name])
@@ -63,12 +63,19 @@ def _source(table: SourceTable, fates: Mapping[tuple[str, str], str]) -> Node:
     return Node(table.id, "source", fields, table.owner)
 
 
-def _field(column: Column, macros: Mapping[str, str | None]) -> Field:
+def _field(model: CompiledModel, column: Column, macros: Mapping[str, str | None]) -> Field:
     """`macros` has those of the models before this one, by column."""
     paths = [origin.path for origin in column.origins if origin.macro == column.macro]
     inherited = bool(paths) and all(macros.get(path[-2].lower()) == column.macro for path in paths)
-    words = wording.protection(column.macro, column.params)
-    return Field(column.name, column.class_, column.macro, words, bool(column.macro) and not inherited, column.quasi)
+    return Field(
+        column.name,
+        column.class_,
+        column.macro,
+        wording.protection(column.macro, column.params),
+        applied_here=bool(column.macro) and not inherited,
+        waived=column.macro == "reveal" or any(waiver.column == column.name for waiver in model.waivers),
+        quasi=column.quasi,
+    )
 
 
 def _fates(models: Iterable[CompiledModel]) -> dict[tuple[str, str], str]:

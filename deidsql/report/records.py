@@ -14,6 +14,7 @@ class Field:
     macro: str | None = None
     protection: str = ""  # what the macro does, in plain words
     applied_here: bool = False  # else a model before this one applied the macro
+    waived: bool = False  # its macro gives a protection up
     quasi: bool = False
     fate: str | None = None  # of a personal source column: a key of `wording.FATES`
 

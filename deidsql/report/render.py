@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from deidsql.report import wording
-from deidsql.report.concerns import concerns_of, last_failure
+from deidsql.report.concerns import concerns_of, last_failure, troubled
 from deidsql.report.records import Report
 from deidsql.report.risk import risk_of
 from deidsql.runtime.results import count
@@ -28,6 +28,7 @@ def render(report: Report) -> str:
     pages = Environment(
         loader=PackageLoader(__package__, "page"),
         autoescape=True,
+        extensions=["jinja2.ext.do"],
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -38,6 +39,10 @@ def render(report: Report) -> str:
     return pages.get_template("report.html").render(
         report=report,
         nodes=nodes,
+        troubled=troubled(report.tables),
+        built=records,
+        risks=[risk for table in report.tables if table.published and (risk := risk_of(table))],
+        removed=sum(sum(record.entities.values()) for record in records),
         fates=Counter(field.fate for node in nodes for field in node.fields if field.fate),
         tests=Counter(test.status for record in records for test in record.tests),
         graph={"parents": [node.parents for node in nodes], "paths": report.lineage.paths},

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-# What can become of a personal source column, from the least shown to the most: a label and its meaning.
+# What can become of a personal source column, from the least shown to the most.
 FATES = {
-    "left_out": ("Left out", "no table holds anything of it"),
-    "replaced": ("Replaced", "by a code, a made-up value or nothing"),
-    "reduced": ("Reduced", "a coarse, blurred or cleaned part stays"),
-    "kept": ("Kept", "a trait, such as gender or a diagnosis, as it is"),
-    "waived": ("Waived", "a protection was given up, with a reason"),
+    "left_out": ("left out", "of every table"),
+    "replaced": ("replaced", "by a code, a made-up value or nothing"),
+    "reduced": ("reduced", "to a coarse, blurred or cleaned part"),
+    "kept": ("kept", "unchanged, as traits or sensitive facts"),
+    "waived": ("waived", "for a stated reason"),
 }
 REPLACING = frozenset({"pseudonymize", "hash", "encrypt", "encrypt_format", "tokenize", "fake", "redact", "detect_pii"})
 

@@ -3,7 +3,7 @@
   const MOST_OPEN_COLUMNS = 80; // a larger graph starts folded, and narrows to the picked path
   const MOST_TRAILS = 12;
   const PRINT_WIDTH = 900;
-  const SPACING = { width: 216, gapX: 68, gapY: 14, margin: 20 };
+  const SCROLLBAR = 16;
 
   const byId = (id) => document.getElementById(id);
   const [viewport, canvas, edges, trail, find] = ["viewport", "canvas", "edges", "trail", "find"].map(byId);
@@ -47,19 +47,19 @@
   function arrange(shown, through) {
     byId("nothing").hidden = shown.length > 0 || nodes.length === 0;
     const boxes = shown.map((node) => ({ id: node.id, parents: node.parents, height: node.element.offsetHeight }));
-    const { places, lanes, width, height } = layOut(boxes, SPACING);
+    const { places, lanes, boxWidth, width, height } = layOut(boxes, viewport.offsetWidth - SCROLLBAR);
     for (const { id, element } of shown) {
       const { x, y } = places.get(id);
-      Object.assign(element.style, { left: `${x}px`, top: `${y}px`, width: `${SPACING.width}px` });
+      Object.assign(element.style, { left: `${x}px`, top: `${y}px`, width: `${boxWidth}px` });
     }
     Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
     canvas.style.setProperty("--print-zoom", Math.min(1, PRINT_WIDTH / width));
 
     const level = (node, row) => places.get(node.id).y + row.offsetTop + row.offsetHeight / 2 + 1;
     const edge = (from, fromRow, to, toRow) => {
-      let [x, y] = [places.get(from.id).x + SPACING.width, level(from, fromRow)];
+      let [x, y] = [places.get(from.id).x + boxWidth, level(from, fromRow)];
       let shape = `M${x} ${y}`;
-      const stops = lanes(from.id, to.id).map((lane) => [lane.x, lane.y, SPACING.width]);
+      const stops = lanes(from.id, to.id).map((lane) => [lane.x, lane.y, boxWidth]);
       for (const [left, top, run] of [...stops, [places.get(to.id).x, level(to, toRow), 0]]) {
         shape += `C${(x + left) / 2} ${y} ${(x + left) / 2} ${top} ${left} ${top}h${run}`;
         [x, y] = [left + run, top];
@@ -105,9 +105,8 @@
   function stop(field) {
     const { macro, protection, class: className } = field.element.dataset;
     const owner = field.node.element.dataset.owner;
-    const made = field.element.classList.contains("protected") ? `protected ${className}` : className;
     const box = (head, detail) => make("li", make("span", ...head, make("small", detail)));
-    const column = box([`${field.node.name} · `, make("b", field.name)], owner ? `${made} · owner: ${owner}` : made);
+    const column = box([`${field.node.name} · `, make("b", field.name)], owner ? `${className} · owner: ${owner}` : className);
     if (!macro) return [column];
     const step = box([make("b", protection)], macro);
     step.className = "step";
@@ -128,10 +127,10 @@
     picked = field;
     find.value = "";
     redraw(anchor);
+    if (field) viewport.parentNode.scrollIntoView({ block: "nearest" });
   }
 
   for (const node of nodes) {
-    node.element.style.width = `${SPACING.width}px`;
     node.title.addEventListener("click", () => {
       node.open = !node.open;
       redraw(node.title);
@@ -169,5 +168,6 @@
       moves[event.key]();
     }
   });
+  addEventListener("resize", draw);
   draw();
 }
