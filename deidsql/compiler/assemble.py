@@ -39,7 +39,7 @@ def assemble(draft: Draft, body: str, extra: Sequence[Slots] = ()) -> Query:
             return _MARK.sub(fill, "".join(f",\n  {sql} AS {column}" for column, sql in slots.get(name, {}).items()))
         # Models run side by side in one session, so each has views of its own.
         readable = re.sub(r"[^a-z0-9]+", "_", name.lower() if kind == "input" else "vault")[:60]
-        return views[kind].setdefault(name, f"{HIDDEN}{readable}_{digest(rendered.path + name)}")
+        return views[kind].setdefault(name, f"{HIDDEN}{readable}_{digest(f'{rendered.name} {name}')}")
 
     def query(ctes: Sequence[str], select: str) -> str:
         start = "WITH RECURSIVE " if any(inner.recursive for inner in drafts) else "WITH "

@@ -13,16 +13,22 @@ from deidsql.compiler.render import Rendered
 from deidsql.compiler.rules import rule_version
 from deidsql.compiler.safe_harbor import check_safe_harbor
 from deidsql.compiler.subjects import find_subjects
-from deidsql.compiler.tables import single_values
+from deidsql.compiler.tables import flat_fields
 from deidsql.compiler.tracer import Traced, Tracer
 from deidsql.errors import DeidsqlError, Place
 from deidsql.project.nesting import quote
 from deidsql.project.records import Model
 from deidsql.transforms.values import chosen
 
+_MOST_SHOWN = 30
+
 
 def together(errors: Sequence[DeidsqlError]) -> DeidsqlError:
-    return errors[0] if len(errors) == 1 else DeidsqlError("\n\n".join(dict.fromkeys(map(str, errors))))
+    if len(errors) == 1:
+        return errors[0]
+    texts = list(dict.fromkeys(map(str, errors)))
+    more = [f"… and {len(texts) - _MOST_SHOWN:,} more"] * (len(texts) > _MOST_SHOWN)
+    return DeidsqlError("\n\n".join(texts[:_MOST_SHOWN] + more))
 
 
 def outline(tracer: Tracer, model: Model, renders: Sequence[Rendered], relation: Relation) -> CompiledModel:
@@ -83,7 +89,7 @@ def _with_feed(tracer: Tracer, compiled: CompiledModel, relation: Relation, read
     if compiled.config.materialized == "table":
         return compiled
     inputs = {
-        name: dict(pair for column in tracer.view(name).columns for pair in single_values(column.name, column.value))
+        name: dict(pair for column in tracer.view(name).columns for pair in flat_fields(column.name, column.value))
         for name in relation.reads
     }
     feed, config = feeds.find_feed(tracer.project, compiled.config, inputs)

@@ -133,8 +133,11 @@ def _building(name: str, sql: str, values: list[Value], nodes: Sequence[exp.Expr
     """Functions that put their arguments together."""
     if name in ("array", "collect_list", "collect_set", "array_agg"):
         return holding(sql, {EACH: chosen("", values)})
-    if name in ("concat", "concat_ws"):
+    if name == "concat":
         return concatenated(sql, values)
+    if name in ("concat_ws", "array_join", "listagg", "string_agg"):
+        flat = all(element(value).kind not in NESTED if value.parts else value.kind not in NESTED for value in values)
+        return computed(sql, values, "string", Form.JOINED if flat else Form.CHANGED)
     if name == "named_struct" and len(nodes) == len(values) and len(values) % 2 == 0:
         names = [string_value(node) for node in nodes[::2]]
         fields = [replace(value, name=key) for key, value in zip(names, values[1::2], strict=True)]

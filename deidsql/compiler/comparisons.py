@@ -1,12 +1,14 @@
 """Refuses a comparison that cannot be right, such as a pseudonym against a raw value."""
 
+import re
 from collections.abc import Hashable
 
 from deidsql.errors import DeidsqlError
-from deidsql.transforms.values import Form, Trace, Value
+from deidsql.transforms.values import Form, Role, Trace, Value
 
 # What these give does not depend on a shift, or is no longer a date.
 _MEASURES = ("time_between", "age_band", "date_part", "sample", "redact", "detect_pii")
+_HEXADECIMAL = ("pseudonymize", "tokenize", "hash")
 _Code = tuple[tuple[Hashable, ...], ...]
 
 
@@ -22,6 +24,17 @@ def check_comparable(left: Value, right: Value) -> None:
     if problems and all(problems):
         a, b = pairs[0]
         raise DeidsqlError(f"comparing {_describe(a)} with {_describe(b)} cannot be right", problems[0] or "")
+
+
+def check_constant(value: Value, constant: Value) -> None:
+    """`customer_key <> 'test@example.com'` would keep every row."""
+    own = [trace for trace in value.traces if trace.role is Role.OWN]
+    hexadecimal = all(t.form is Form.WHOLE and t.steps and t.steps[-1].macro in _HEXADECIMAL for t in own)
+    if own and hexadecimal and value.type == "string" and re.fullmatch(r"'[^']*[^0-9a-f'][^']*'", constant.sql):
+        raise DeidsqlError(
+            f"comparing {_describe(own[0])} with a text that is no such code cannot be right",
+            "filter on the raw column, before it is protected",
+        )
 
 
 def _code(trace: Trace) -> _Code:

@@ -1,6 +1,6 @@
 """Turns a macro's placeholder, or a call of a project's UDF, into the SQL that protects."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,7 +16,7 @@ from deidsql.errors import DeidsqlError
 from deidsql.project.records import ProjectUdf, Settings
 from deidsql.transforms.parameters import TRACED
 from deidsql.transforms.protecting import passed
-from deidsql.transforms.values import Step, Value, computed, distinct
+from deidsql.transforms.values import Row, Step, Value, computed, distinct
 
 _KEY, _TOKEN = f"{HIDDEN}key", f"{HIDDEN}token"
 _NO_JOIN_ON = {
@@ -43,21 +43,16 @@ class _Site:
         _check_outside_lambda(self.scope, self.step.macro)
         return self.scope.draft.udf(kind, params, arguments, once)
 
-    def neighbours(self, value: Value, wanted: Callable[[Value], bool]) -> dict[str, Value]:
+    def neighbours(self, value: Value, wanted: Callable[[Row], Iterable[Value]]) -> list[Value]:
         rows = {trace.row for trace in value.own}
         row = rows.pop() if len(rows) == 1 else None
         if row is None or "outer" in value.marks:
-            return {}
+            return []
         select = self.scope.select
         # Beside an aggregate or a key of GROUP BY, only the other keys can be read.
-        per_group = "aggregate" in value.marks or (value.sql in select.keys and self._after_grouping)
-        found = {}
-        for name, column in row.fields.items():
-            if wanted(column) and not per_group:
-                found[name] = replace(column, sql=carry(self.scope.draft.slots, column.sql, row.route))
-            elif wanted(column) and (key := self._key_for(column)):
-                found[name] = key
-        return found
+        if "aggregate" in value.marks or (value.sql in select.keys and self._after_grouping):
+            return [key for column in wanted(row) if (key := self._key_for(column))]
+        return [replace(column, sql=carry(self.scope.draft.slots, column.sql, row.route)) for column in wanted(row)]
 
     @property
     def _after_grouping(self) -> bool:
@@ -98,7 +93,7 @@ class _Site:
         scope, select = self.scope, self.scope.select
         _check_outside_lambda(scope, self.step.macro)
         what = next((_NO_JOIN_ON[name] for name in sorted(value.marks)), None)
-        if what or select.correlated or not scope.from_.sql or scope.clause == "from":
+        if what or select.correlated or not scope.from_.fields or scope.clause == "from":
             raise DeidsqlError(
                 f"`{self.step.macro}` runs as a join, so it cannot take {what or 'a value in this place'}",
                 "select the value in a CTE, and apply the macro to that column",

@@ -57,12 +57,12 @@ SCALARS = _words("""
     randstr rank reduce regexp regexp_count regexp_extract regexp_extract_all regexp_instr regexp_like
     regexp_replace regexp_substr repeat replace reverse right rint rlike round row_number rpad rtrim schema_of_avro
     schema_of_csv schema_of_json schema_of_variant schema_of_variant_agg schema_of_xml sec second sentences sequence
-    session_window sha sha1 sha2 shiftleft shiftright shiftrightunsigned shuffle sign signum sin sinh size slice
+    sha sha1 sha2 shiftleft shiftright shiftrightunsigned shuffle sign signum sin sinh size slice
     smallint sort_array soundex space spark_partition_id split split_part sqrt st_asbinary st_geogfromwkb
     st_geomfromwkb st_setsrid st_srid startswith str_to_map string struct substr substring substring_index tan tanh
     theta_difference theta_intersection theta_sketch_estimate theta_union time time_bucket time_diff
     time_from_micros time_from_millis time_from_seconds time_to_micros time_to_millis time_to_seconds time_trunc
-    timestamp timestamp_micros timestamp_millis timestamp_seconds tinyint to_avro to_binary to_char to_csv to_date
+    timediff timestampadd timestampdiff timestamp timestamp_micros timestamp_millis timestamp_seconds tinyint to_avro to_binary to_char to_csv to_date
     to_json to_number to_time to_timestamp to_timestamp_ltz to_timestamp_ntz to_unix_timestamp to_utc_timestamp
     to_varchar to_variant_object to_xml transform transform_keys transform_values translate trim trunc try_add
     try_divide try_element_at try_make_interval try_make_timestamp try_make_timestamp_ltz try_make_timestamp_ntz
@@ -75,7 +75,7 @@ SCALARS = _words("""
     tuple_union_integer tuple_union_theta_double tuple_union_theta_integer typeof ucase unbase64 unhex uniform
     unix_date unix_micros unix_millis unix_seconds unix_timestamp upper url_decode url_encode uuid validate_utf8
     variant_get vector_cosine_similarity vector_inner_product vector_l2_distance vector_norm vector_normalize
-    weekday weekofyear when width_bucket window window_time xpath xpath_boolean xpath_double xpath_float xpath_int
+    weekday weekofyear when width_bucket xpath xpath_boolean xpath_double xpath_float xpath_int
     xpath_long xpath_number xpath_short xpath_string xxhash64 year zeroifnull zip_with
 """)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from deidsql.compiler.draft import Output
 from deidsql.errors import DeidsqlError, Place
+from deidsql.transforms.catalog import MACROS
 from deidsql.transforms.protecting import default_call
 from deidsql.transforms.values import Form, Role, Trace
 
@@ -14,7 +15,7 @@ Shifts = dict[str, tuple[tuple[str | None, int], Place]]
 
 def judge(columns: Sequence[Output], safe_harbor: bool) -> list[DeidsqlError]:
     errors = [_leak(column, safe_harbor) for column in columns if any(t.leaks for t in column.value.traces)]
-    return errors or [*_two_masks(columns), *_shifted_and_not(columns)]
+    return errors or [*_two_masks(columns), *_shifted_and_not(columns), *_week_and_weekday(columns)]
 
 
 def _leak(column: Output, safe_harbor: bool) -> DeidsqlError:
@@ -33,8 +34,16 @@ def _leak(column: Output, safe_harbor: bool) -> DeidsqlError:
         " → ".join([*trace.path, column.name]),
         why[trace.role],
         f"protect it: {call} as {column.name}" if whole else f"protect it first, and compute from that: {call}",
+        "" if whole else _other_ways(column, trace),
         place=column.place,
     )
+
+
+def _other_ways(column: Output, trace: Trace) -> str:
+    if trace.role is Role.CONDITION and "aggregate" in column.value.marks:
+        return "a filter may use it as it is: count_if(…), or sum(…) FILTER (WHERE …)"
+    partial = sorted(name for name, macro in MACROS.items() if trace.class_ in (macro.takes or ()))
+    return f"macros that keep a part of it: {', '.join(partial)}"
 
 
 def _readable(columns: Sequence[Output]) -> Iterator[tuple[Output, Trace]]:
@@ -68,6 +77,26 @@ def _shifted_and_not(columns: Sequence[Output]) -> Iterator[DeidsqlError]:
                 f"`{other.name}` is {trace.label} shifted, and `{column.name}` is made from the real date, "
                 "so together they give the shift away",
                 "compute the second from the shifted date, or drop one",
+                place=column.place,
+            )
+
+
+def _week_and_weekday(columns: Sequence[Output]) -> Iterator[DeidsqlError]:
+    def made_by(macro: str, parameter: str, choice: str) -> dict[str, Output]:
+        first = ((column, trace, trace.steps[0]) for column, trace in _readable(columns) if trace.steps)
+        return {
+            trace.label: column
+            for column, trace, step in first
+            if trace.class_ != "public" and step.macro == macro and step.params[parameter] == choice
+        }
+
+    weeks = made_by("generalize_date", "unit", "week")
+    for label, column in made_by("date_part", "part", "weekday").items():
+        if label in weeks:
+            yield DeidsqlError(
+                f"`{weeks[label].name}` is the week of {label} and `{column.name}` its weekday: "
+                "together they are the day",
+                "keep the month instead of the week, or drop one",
                 place=column.place,
             )
 

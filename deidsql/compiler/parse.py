@@ -2,7 +2,7 @@
 something that Spark reads differently, so calls are left alone and literals pass through it in hex."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
 from sqlglot import exp
@@ -10,6 +10,7 @@ from sqlglot.dialects.spark import Spark
 from sqlglot.errors import ParseError, SqlglotError
 from sqlglot.parsers.spark import SparkParser
 
+from deidsql.compiler.plan import HIDDEN
 from deidsql.errors import DeidsqlError, Place
 
 MAX_SQL_LENGTH = 1_000_000
@@ -23,6 +24,7 @@ _PIECES = re.compile(
     rf"""(?P<literal>(?:\b(?:date|time|timestamp(?:_ntz|_ltz)?|x)\s*+(?=['"]))?{_STRING}(?:\s*+{_STRING})*+
         |\binterval\b(?:(?:{_AMOUNT})++(?:\s++to\s++{_UNIT})?|\s*+{_STRING})
         |(?<![\w.])(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:e[+-]?[0-9]++)?(?:bd|[lsydf])\b)
+    |(?P<windowed>\b(?:session_)?window\s*+\()
     |(?P<kept>`(?:[^`]|``)*+`|\w++)
     |(?P<comment>--[^\n]*+)
     |(?P<block>/\*)
@@ -44,6 +46,9 @@ class _Parser(SparkParser):
     STRICT_CAST = True
     ADD_JOIN_ON_TRUE = False
     FUNCTIONS: ClassVar[dict[str, Any]] = {}
+    EXTRACT_FUNCTIONS: ClassVar[dict[str, Any]] = {}
+    ARRAY_CONSTRUCTORS: ClassVar[dict[str, Any]] = {}
+    PLACEHOLDER_PARSERS: ClassVar[dict[Any, Any]] = {}  # or `payload:id` is `payload` under the alias `:id`
     NO_PAREN_FUNCTIONS: ClassVar[dict[Any, Any]] = {}
     NO_PAREN_FUNCTION_PARSERS: ClassVar[dict[str, Any]] = {"CASE": SparkParser.NO_PAREN_FUNCTION_PARSERS["CASE"]}
     # Only the functions that have a syntax of their own.
@@ -54,6 +59,21 @@ class _Parser(SparkParser):
 
     def _replace_lambda(self, node: exp.Expr | None, expressions: list[exp.Expr]) -> exp.Expr | None:
         return node  # the tracer resolves a lambda's variables, in any letter case
+
+    # sqlglot tries each of the next two readings and goes back, which doubles its time at every level.
+
+    def _parse_types(self, check_func: bool = False, *args: Any, **kwargs: Any) -> exp.Expr | None:
+        """In an expression, `date(…)` and `struct(…)` are calls."""
+        return None if check_func else super()._parse_types(check_func, *args, **kwargs)
+
+    def _parse_joins(self, *_args: Any, **_kwargs: Any) -> Iterator[exp.Join]:
+        """Spark has no `a JOIN b JOIN c ON … ON …`."""
+        return iter(())
+
+    def _parse_table_joins(self, this: exp.Expr, alias_tokens: Any = None) -> exp.Expr:
+        for join in super()._parse_joins(alias_tokens):
+            this = self._append_table_join(this, join)
+        return this
 
 
 def too_long() -> DeidsqlError:
@@ -124,9 +144,8 @@ def _shield(sql: str, locate: Locate) -> str:
         if found.lastgroup == "block":
             position = _comment_end(sql, position)
             piece = sql[found.start() : position]
-        if found.lastgroup == "foreign" or position < 0:
-            message = _FOREIGN.get(found[0][0], (f"this {found[0]} is never closed",))
-            raise DeidsqlError(*message, place=locate(sql.count("\n", 0, found.start()) + 1))
+        if problem := _problem(found, closed=position >= 0):
+            raise DeidsqlError(*problem, place=locate(sql.count("\n", 0, found.start()) + 1))
         if found.lastgroup == "bracket" and (brackets := brackets + (1 if piece in "([" else -1)) > MAX_BRACKETS:
             raise too_deep()
         if found.lastgroup == "literal":
@@ -135,6 +154,16 @@ def _shield(sql: str, locate: Locate) -> str:
             piece = " " + "\n" * piece.count("\n")
         pieces.append(piece)
     return "".join([*pieces, sql[position:]])
+
+
+def _problem(found: re.Match[str], closed: bool) -> tuple[str, ...] | None:
+    if found.lastgroup == "foreign" or not closed:
+        return _FOREIGN.get(found[0][0], (f"this {found[0]} is never closed",))
+    if found.lastgroup == "windowed":
+        return "the leak check does not read `window()`", "group by date_trunc() or time_bucket() instead"
+    if found.lastgroup == "literal" and re.search(rf"{HIDDEN}macro_\d", found[0]):
+        return "a macro stands inside quotes, where it is only text", "drop the quotes around << … >>"
+    return None
 
 
 def _comment_end(sql: str, position: int) -> int:
@@ -152,4 +181,6 @@ def _syntax_error(error: SqlglotError, locate: Locate) -> DeidsqlError:
     where = f"near `{near}`" if near and not near.startswith(("'", "_deidsql_")) else "here"
     expecting = re.match(r"Expect(?:ing|ed) [^<']{1,40}", details.get("description") or "")
     hint = expecting[0].lower() if expecting else "look for a missing or extra comma, bracket or keyword"
+    if near == ":":
+        hint = "for a field of a VARIANT or JSON text, write variant_get() or get_json_object()"
     return DeidsqlError(f"this is not valid Spark SQL {where}", hint, place=locate(details.get("line")))

@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from deidsql.compiler.comparisons import check_comparable
+from deidsql.compiler.comparisons import check_comparable, check_constant
 from deidsql.compiler.draft import Relation
 from deidsql.compiler.parse import check_known, unknown
 from deidsql.compiler.scope import Scope
@@ -29,6 +29,9 @@ _MATCHES = {exp.Like: "LIKE", exp.ILike: "ILIKE", exp.RegexpLike: "RLIKE"}
 
 def comparison(sql: str, relation: str, left: Value, right: Value) -> Value:
     check_comparable(left, right)
+    if relation in ("=", "<>"):
+        check_constant(left, right)
+        check_constant(right, left)
     result = (counted if _is_date(left) and _is_date(right) else computed)(sql, [left, right], "boolean")
     if left.parts and right.parts and len(left.parts) == len(right.parts):
         pairs = list(zip(left.parts.values(), right.parts.values(), strict=True))

@@ -12,6 +12,7 @@ from deidsql.compiler.parse import check_known, line_of
 from deidsql.compiler.scope import Scope, Select, checked_name
 from deidsql.compiler.selects import MODIFIERS, by_name, modifiers, trace_select
 from deidsql.compiler.tables import renamed
+from deidsql.compiler.ties import Ties
 from deidsql.errors import DeidsqlError
 from deidsql.project.nesting import quote
 from deidsql.transforms.values import Role, Value, chosen
@@ -57,15 +58,17 @@ def _set_operation(node: exp.SetOperation, scope: Scope) -> Relation:
             f"{operator} has {len(left.columns)} columns on its left and {len(right.columns)} on its right",
             place=right.columns[0].place,
         )
-    columns = tuple(_combined(node, a, b) for a, b in zip(left.columns, right.columns, strict=True))
+    columns = tuple(_combined(node, a, b, scope.draft.ties) for a, b in zip(left.columns, right.columns, strict=True))
     reads = {name: left.reads.get(name) or right.reads.get(name) for name in {**left.reads, **right.reads}}
     if operator != "UNION ALL":
         reads = dict.fromkeys(reads, operator)
     return Relation(f"{left.sql}\n{operator}\n{right.sql}", columns, reads=reads)
 
 
-def _combined(node: exp.SetOperation, left: Output, right: Output) -> Output:
+def _combined(node: exp.SetOperation, left: Output, right: Output, ties: Ties) -> Output:
     a, b = (Value("", side.value.traces, side.value.type, side.value.parts) for side in (left, right))
+    if not ties.bounds:  # only they still need to know the table, and without it a long UNION has few traces
+        a, b = (side.map(lambda traces: (trace._replace(cell=None) for trace in traces)) for side in (a, b))
     if isinstance(node, exp.Union):
         leaks = [any(trace.leaks for trace in side.traces) for side in (a, b)]
         return replace(
@@ -89,10 +92,13 @@ def _with_ctes(node: exp.With, scope: Scope) -> Scope:
             raise DeidsqlError(f"two CTEs are called `{cte.alias}`", place=scope.locate(line_of(cte.args["alias"])))
         names.add(name)
         inside, sql_name = Scope(scope.draft, ctes, place=scope.place), scope.draft.unique(cte.alias)
-        if node.args.get("recursive") and any(table.name.lower() == name for table in cte.this.find_all(exp.Table)):
-            relation = _recursive(cte, sql_name, inside)
-        else:
-            relation = trace_query(cte.this, inside)
+        recursive = node.args.get("recursive") and any(t.name.lower() == name for t in cte.this.find_all(exp.Table))
+        try:
+            relation = _recursive(cte, sql_name, inside) if recursive else trace_query(cte.this, inside)
+        except DeidsqlError as error:
+            if scope.outer and error.message.startswith("there is no column"):
+                error.hints += ("if it is a column of the query around the CTE, move that CTE into FROM as a subquery",)
+            raise
         scope.draft.ctes.append(f"{sql_name} AS (\n{relation.sql}\n)")
         ctes[name] = replace(relation, sql=sql_name, columns=renamed(relation.columns, cte.args["alias"]))
     return replace(scope, ctes=ctes)

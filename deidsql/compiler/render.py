@@ -4,10 +4,10 @@ import inspect
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
-from jinja2 import Undefined, nodes
+from jinja2 import Environment, Undefined, nodes
 from jinja2.runtime import Macro as JinjaMacro
 
 from deidsql.compiler.parse import MAX_SQL_LENGTH, too_long
@@ -93,7 +93,7 @@ class Renderer:
                 raise too_long()
             tree = environment().parse(text)
             _mark_lines(tree)
-            for piece in environment().from_string(tree).generate(self._names):
+            for piece in _environment().from_string(tree).generate(self._names):
                 pieces.append(piece)
                 if (length := length + len(piece)) > 2 * MAX_SQL_LENGTH:
                     raise too_long()
@@ -178,6 +178,11 @@ class Renderer:
             raise DeidsqlError(f"`protect_all` is called as {USAGE}") from None
         table = self._project.sources[named.name]
         return protect_all(table, left_out, self._now.config.standard is not None, self._macro)
+
+
+@cache
+def _environment() -> Environment:
+    return environment().overlay(optimized=False)  # a model is rendered once
 
 
 def _call_udf(name: str, /, *arguments: Any) -> str:

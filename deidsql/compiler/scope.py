@@ -23,6 +23,7 @@ class Field:
     value: Value
     table: str | None  # the name that qualifies it, in lower case
     alias: str | None = None  # its table's, in the SQL that runs
+    sql_name: str | None = None  # its own, in the SQL that runs
     merged: bool = False  # USING has replaced it, so only its qualified name finds it
 
 
@@ -45,6 +46,14 @@ class From:
             found.setdefault(column.name.lower(), []).append(column)
         return found
 
+    def shadows(self, name: str) -> bool:
+        """Whether Spark would take the bare name for a column that `AS t(a, b)` or USING has only renamed here."""
+        return name.lower() in self._sql_names
+
+    @cached_property
+    def _sql_names(self) -> set[str]:
+        return {column.sql_name.lower() for column in self.fields if column.sql_name}
+
     def text(self, joins: Sequence[str] = ()) -> str:
         """No join can follow a LATERAL VIEW."""
         return " ".join([self.sql, *(view[bool(joins)] for view in self.views), *joins])
@@ -56,6 +65,7 @@ class Select:
 
     where: str = ""
     grouped: bool = False
+    has_groups: bool = False  # a GROUP BY, so its aggregates differ from row to row
     keys: set[str] = field(default_factory=set)  # the SQL of the plain columns that it groups by
     correlated: bool = False
     windows: Mapping[str, exp.Window] = field(default_factory=dict)
@@ -123,7 +133,7 @@ class Scope:
         if first in _CLOCK and len(names) == 1:
             return Value(f"{first}()", type=_CLOCK[first]), 1
         if output:
-            return self._output(output, inline=False), 1
+            return self._output(output, inline=self.from_.shadows(output[0].sql_name)), 1
         if self.outer and (found := replace(self.outer, outputs={}, lambdas={})._find(names)):
             self.select.correlated = True
             return replace(found[0], marks=frozenset({"outer"}), beside=None), found[1]

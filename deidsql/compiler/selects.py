@@ -8,6 +8,7 @@ from sqlglot import exp
 from deidsql.compiler.draft import Output, Relation, mark
 from deidsql.compiler.generators import is_generator, trace_generator
 from deidsql.compiler.joins import trace_from
+from deidsql.compiler.looked_up import mark_looked_up
 from deidsql.compiler.parse import check_known, line_of, unknown
 from deidsql.compiler.predicates import note_raw_use, trace_condition
 from deidsql.compiler.scope import Scope, Select, checked_name
@@ -32,7 +33,8 @@ def trace_select(node: exp.Select, scope: Scope) -> Relation:
     scope = replace(scope, from_=trace_from(node, scope))
     if where := node.args.get("where"):
         select.where = f"\nWHERE {trace_condition(where.this, replace(scope, clause='where')).sql}"
-    select.grouped, select.keys = bool(node.args.get("group")), set(_plain_keys(node, scope))
+    select.grouped = select.has_groups = bool(node.args.get("group"))
+    select.keys = set(_plain_keys(node, scope))
     # HAVING, QUALIFY or a subquery may tie a column after the select list has read it.
     for _ in range(2):
         tied = _ties_here(scope)
@@ -47,6 +49,7 @@ def trace_select(node: exp.Select, scope: Scope) -> Relation:
         tail += modifiers(node, after)
         if _ties_here(scope) == tied:
             break
+    columns = mark_looked_up(columns, scope)
     if keys is not None and select.more_keys:
         group += ", " + ", ".join(dict.fromkeys(select.more_keys))
     slot = None if distinct else scope.draft.unique("select")

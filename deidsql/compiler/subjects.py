@@ -28,7 +28,7 @@ def find_subjects(
                 return Subjects("stored", column.name)
     if quasi and not grows and relation.slot:
         for source in wanted or [None]:
-            if found := _in_reach(relation.rows, source):
+            if found := in_reach(relation.rows, source):
                 return _hidden(relation, relation.slot, *found, columns, slots)
     if not wanted or config.k_anonymity == 1 or not config.publish:
         return Subjects("rows")
@@ -43,9 +43,9 @@ def find_subjects(
     )
 
 
-def _in_reach(rows: Sequence[Row], source: str | None) -> tuple[Row, Value] | None:
+def in_reach(rows: Sequence[Row], source: str | None) -> tuple[Row, Value] | None:
     for row in rows:
-        for value in row.fields.values():
+        for value in row.subjects.values():
             sources = stands_for(value)
             if source in sources or (source is None and sources):
                 return row, value

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from deidsql.compiler.casts import shaped
 from deidsql.compiler.draft import Output, Relation, mark
-from deidsql.compiler.scope import Field, From, Scope, checked_name, unique_names
+from deidsql.compiler.scope import Field, From, Scope, checked_name, member, unique_names
 from deidsql.compiler.ties import cell_of
 from deidsql.errors import DeidsqlError, Place
 from deidsql.project.nesting import Shape, gather, quote
@@ -61,7 +61,7 @@ def enter(relation: Relation, name: str | None, scope: Scope, same_rows: bool = 
     own_row = Row(relation.input, siblings)
     plain = hop if hop and not hop.grouped else None
 
-    def read(column: str, traces: Iterable[Trace]) -> list[Trace]:
+    def read(column: str, traces: Sequence[Trace]) -> list[Trace]:
         entered = [
             t._replace(
                 cell=cell_of(alias, t) if t.source or t.column else None,
@@ -69,6 +69,8 @@ def enter(relation: Relation, name: str | None, scope: Scope, same_rows: bool = 
             )
             for t in traces
         ]
+        for before, after in zip(traces, entered, strict=True):
+            scope.draft.ties.carry_bounds(before.cell, after.cell)
         if not any(t.cell and t.role is Role.OWN for t in entered):
             generated = Trace("", column, "public")  # a calendar's day can be tied too
             entered.append(generated._replace(cell=cell_of(alias, generated)))
@@ -79,16 +81,18 @@ def enter(relation: Relation, name: str | None, scope: Scope, same_rows: bool = 
         value = column.value.map(partial(read, f"{alias}.{column.sql_name}"))
         beside = value.beside._replace(route=(*value.beside.route, plain)) if value.beside and plain else None
         value = Value(f"{alias}.{quote(column.sql_name)}", value.traces, value.type, value.parts, beside=beside)
-        fields.append(Field(column.name, value, name and name.lower(), alias))
+        fields.append(Field(column.name, value, name and name.lower(), alias, column.sql_name))
         if not plain:
-            siblings.update(single_values(column.name, value))
+            siblings.update(flat_fields(column.name, value))
     rows = [*([] if plain else [own_row]), *(lift(row, hop) for row in relation.rows if hop)]
     return From(f"{relation.sql} AS {alias}", tuple(fields), tuple(rows), relation.reads, relation.projects)
 
 
-def single_values(name: str, value: Value) -> Iterable[tuple[str, Value]]:
-    if value.parts is None:
+def flat_fields(name: str, value: Value) -> Iterable[tuple[str, Value]]:
+    """The column, or each field in it; that of the structs in an array is an array too."""
+    fields = (value.parts or {}).get(EACH, value).parts
+    if fields is None:
         yield name, value
-    elif EACH not in value.parts:
-        for key, part in value.parts.items():
-            yield from single_values(f"{name}.{key}", replace(part, sql=f"{value.sql}.{quote(key)}"))
+    elif EACH not in fields:
+        for key in fields:
+            yield from flat_fields(f"{name}.{key}", member(value, key))

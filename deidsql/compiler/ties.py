@@ -45,6 +45,20 @@ class Ties:
                 if opposite := self.bounds.get((target.cell, _OPPOSITE[relation])):
                     self._tie([target], raw | opposite)
 
+    def carry_bounds(self, cell: Hashable, new_cell: Hashable) -> None:
+        """A bound that a subquery set still holds in the query that reads it."""
+        for relation in "<>" if self.bounds else ():
+            if raw := self.bounds.get((cell, relation)):
+                self.bounds[new_cell, relation] = self.bounds.get((new_cell, relation), frozenset()) | raw
+
+    def at_bound(self, value: Value, relation: str) -> Value:
+        """The first day of a calendar that is not before a birth date is that birth date."""
+        joined = {table_of(cell) for cell in self.equal} if self.bounds else set()
+        free = [t for t in value.traces if t.role is Role.OWN and not t.has_subject and table_of(t.cell) not in joined]
+        raw = [other for trace in free for other in self.bounds.get((trace.cell, relation), ())]
+        tied = [trace._replace(role=max(trace.role, Role.TIED), row=None) for trace in raw]
+        return value.map(lambda traces: [*traces, *in_order(tied)]) if tied else value
+
     def apply(self, value: Value) -> Value:
         if not any(trace.cell in self.equal for trace in value.traces):
             return value
@@ -64,12 +78,21 @@ class Ties:
                     seen.add((other.cell, other.form, other.steps, other.role))
                     waiting += [other] * (other.role is Role.TIED)
                     reached += [other] * ((other.source, other.column, other.steps) not in own)
-        return sorted(reached, key=lambda t: (t.label, t.form, t.role, t.path, [step.macro for step in t.steps]))
+        return in_order(reached)
+
+
+def in_order(traces: Iterable[Trace]) -> list[Trace]:
+    """The order of a set differs from run to run, and the manifest's must not."""
+    return sorted(traces, key=lambda t: (t.label, t.form, t.role, t.path, [step.macro for step in t.steps]))
 
 
 def cell_of(alias: str, trace: Trace) -> Hashable:
     """Columns of one table that are made from one source column share a cell, so a tie reaches them all."""
     return alias, trace.source, trace.column, trace.steps
+
+
+def table_of(cell: Hashable) -> object:
+    return cell[0] if isinstance(cell, tuple) else None
 
 
 def _steps_at(cell: Hashable) -> object:

@@ -1,7 +1,8 @@
 """A call with what may follow it: WITHIN GROUP, FILTER, IGNORE NULLS and OVER."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from sqlglot import exp
 
@@ -15,6 +16,7 @@ from deidsql.transforms.values import Value, computed
 
 CALLS = (exp.Anonymous, exp.Window, exp.Filter, exp.WithinGroup, exp.IgnoreNulls, exp.RespectNulls)
 _NULLS = {exp.IgnoreNulls: " IGNORE NULLS", exp.RespectNulls: " RESPECT NULLS"}
+_NEAREST = {"min": ">", "max": "<"}
 _LISTS = ("listagg", "string_agg")
 
 
@@ -42,11 +44,17 @@ def trace_call(node: exp.Expr, scope: Scope) -> Value:
         sql += f" WITHIN GROUP (ORDER BY {order})"
         value = value if name in _LISTS else computed("", [value, *keys])  # a percentile is one of the sorted values
     sql += condition + "".join(words for kind, words in _NULLS.items() if kind in suffixes)
+    window = _window_parts(over, scope) if over else {}
     if over:
-        sql += f" OVER ({_window(over, scope)})"
+        sql += f" OVER ({_window(window, scope)})"
     if not aggregate and not over:
         return value if sql == value.sql else replace(value, sql=sql)
     scope.draft.ties.hold(value.claims)  # `count_if(day = born)` by day is a join in all but name
+    if name in _NEAREST:
+        value = scope.draft.ties.at_bound(value, _NEAREST[name])
+    varies = window.keys() & {"partition_by", "order"} if over else scope.select.has_groups
+    if not varies and not scope.select.correlated:
+        value = value.map(lambda traces: (trace._replace(overall=True) for trace in traces))
     scope.select.whole = scope.select.whole or ("a window" if over else "an aggregate")
     scope.select.grouped |= aggregate
     marks = value.marks | {"window" if over else "aggregate"}
@@ -69,17 +77,21 @@ def ordering(nodes: Sequence[exp.Expr], scope: Scope) -> tuple[str, list[Value]]
     return ", ".join(pieces), values
 
 
-def _window(node: exp.Expr, scope: Scope) -> str:
+def _window_parts(node: exp.Expr, scope: Scope) -> dict[str, Any]:
+    """With those of the named windows that it builds on."""
     parts, seen = {}, set()
     while True:
         check_known(node, "this", "partition_by", "order", "spec", "alias", "over")
         parts = {name: part for name, part in node.args.items() if part} | parts
         if not (name := node.text("alias").lower()):
-            break
+            return parts
         if name not in scope.select.windows or name in seen:
             raise DeidsqlError(f"there is no window `{name}`", did_you_mean(name, scope.select.windows))
         seen.add(name)
         node = scope.select.windows[name]
+
+
+def _window(parts: Mapping[str, Any], scope: Scope) -> str:
     pieces = []
     if keys := [scope.trace(key) for key in parts.get("partition_by", ())]:
         note_raw_use(replace(scope, clause="partition by"), computed("", keys))

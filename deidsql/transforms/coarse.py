@@ -124,15 +124,17 @@ _SPACES = " \t\r\n\u00a0"
 
 @macro("UDF and SQL", _MEASURES, scale=check.positive(), subject=check.expression)
 def noise(site: Site, c: Value, scale: float, subject: Value | None = None) -> Value:
-    """The number plus random noise of that `scale`, in the column's type. The key, the subject, the column, the scale
-    and the value decide the noise, so repeats of a row do not average it away. NULL for a NULL subject.
+    """The number plus Laplace noise of that `scale`, in the column's type. The key, the subject, the column, the scale
+    and the value decide the noise, so repeats of a row do not average it away. Where the sum would not fit the type,
+    the noise is subtracted instead.
     """
     require(site, c, NUMBERS, "a number")
     subject = subject_for(site, c, subject)
     # The same noise at two scales would give the value away.
     column = f"{'+'.join(sorted({trace.label.lower() for trace in c.own}))}*{float(scale)}"
     unit = site.udf("noise", {"class": class_of(site, subject), "column": column}, subject.text, c.text)
-    sql = f"({c.sql} + {literal(scale)} * {unit})"
-    if c.kind in NUMBERS:
-        sql = f"try_cast({f'round({sql})' if c.kind in INTEGERS else sql} AS {c.type})"
-    return keep(site, c, sql, c.type if c.kind in NUMBERS else "double", keyed=True)
+    amount, type_ = f"{literal(scale)} * {unit}", c.type if c.kind in NUMBERS else "double"
+    if c.kind in INTEGERS:
+        amount = f"CAST(round({amount}) AS decimal(38,0))"  # exact, where a double would round a BIGINT
+    sql = f"coalesce(try_cast({c.sql} + {amount} AS {type_}), CAST({c.sql} - {amount} AS {type_}))"
+    return keep(site, c, sql, type_, keyed=True)

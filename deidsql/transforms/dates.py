@@ -95,6 +95,11 @@ def time_between(site: Site, a: Value, b: Value, unit: str = "day") -> Value:
     both = chosen(f"struct({a.sql}, {b.sql})", [a, b])
     personal = [trace for trace in both.traces if trace.leaks and trace.role is not Role.CONDITION]
     known = [trace for trace in both.traces if trace.role is Role.OWN and not trace.leaks]
+    if personal and len({trace.overall for trace in both.own}) > 1:
+        raise DeidsqlError(
+            f"`time_between` would give {personal[0].label} away: the other date is the same in every row",
+            "take the other date from the same subject, as in `min(…) over (partition by …)`",
+        )
     if personal and known:
         raise DeidsqlError(
             f"`time_between` would give {personal[0].label} away: the other date is a constant, public or protected",

@@ -61,6 +61,6 @@ def fake(
         sql = site.vault_token(c, class_, drawn)
     else:
         sql = site.udf("fake", {"class": class_, "consistent": consistent, **drawn}, c.text, once=not consistent)
-    sql = sql if c.type == "string" else f"try_cast({sql} AS {c.type})"
+    sql = sql if c.type == "string" else f"CAST({sql} AS {c.type})"
     code = ("fake", "unique" if unique else "not unique", class_, json.dumps(drawn, sort_keys=True))
     return hide(site, c, sql, c.type, keyed=True, one_to_one=unique, code=code)

@@ -1,7 +1,7 @@
 """What a built-in macro is, and what it may ask of the SELECT in which it stands."""
 
 import inspect
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol
@@ -9,7 +9,7 @@ from typing import Any, Protocol
 from deidsql.errors import DeidsqlError, did_you_mean
 from deidsql.project.records import Settings
 from deidsql.transforms.parameters import Check, expression
-from deidsql.transforms.values import Step, Value
+from deidsql.transforms.values import Row, Step, Value
 
 
 class Site(Protocol):
@@ -27,8 +27,8 @@ class Site(Protocol):
     def udf(self, kind: str, params: Mapping[str, Any], *arguments: str, once: bool = False) -> str:
         """SQL that calls one of the UDFs that `UdfCall` lists."""
 
-    def neighbours(self, value: Value, wanted: Callable[[Value], bool]) -> dict[str, Value]:
-        """The columns of the value's own row that are `wanted` and in reach, by name."""
+    def neighbours(self, value: Value, wanted: Callable[[Row], Iterable[Value]]) -> list[Value]:
+        """Of the `wanted` columns of the value's own row, those that are in reach."""
 
     def vault_token(self, value: Value, class_: str, fake: Mapping[str, Any] | None) -> str:
         """SQL for what the vault holds for the value."""

@@ -137,8 +137,8 @@ def stands_for(value: Value, raw: bool = False) -> list[str]:
 def own_subject(site: Site, value: Value, raw: bool = True) -> Value | None:
     """The subject of the value's own row."""
     sources = {trace.source for trace in value.own}
-    found = site.neighbours(value, lambda column: sources <= set(stands_for(column, raw)))
-    return next(iter(found.values()), None)
+    found = site.neighbours(value, lambda row: (c for c in row.subjects.values() if sources <= set(stands_for(c, raw))))
+    return next(iter(found), None)
 
 
 def subject_for(site: Site, value: Value, given: Value | None) -> Value:

@@ -16,11 +16,11 @@ from deidsql.transforms.leaves import leaves, put_back, take_out
 from deidsql.transforms.macro import Site, macro
 from deidsql.transforms.protecting import class_of, hide, require, subject_for
 from deidsql.transforms.sql import NESTED, literal
-from deidsql.transforms.values import Beside, Form, Value, computed
+from deidsql.transforms.values import Beside, Form, Value, computed, element
 
 _TAKES = ("text", "sensitive", "public")
 _WORDS = frozenset({"name", "email", "address"})
-_NUMBERS = frozenset({"phone", "national_id", "card", "account", "id"})
+_NUMBERS = frozenset({"phone", "national_id", "card", "account", "id", "postal_code", "ip"})
 _SHORTEST_NUMBER = 5  # a shorter one is as likely a quantity
 _NULL = "CAST(NULL AS STRING)"
 
@@ -113,19 +113,33 @@ def _known(site: Site, text: Value, given: Iterable[Value]) -> dict[str, tuple[s
         own = column.own
         raw = column.whole and all(trace.source in sources and trace.leaks for trace in own)
         classes = {trace.class_ for trace in own}
-        return raw and len(classes) == 1 and classes <= _WORDS | _NUMBERS and column.kind not in NESTED
+        return raw and len(classes) == 1 and classes <= _WORDS | _NUMBERS and _is_flat(column)
 
-    known = {}
-    for column in site.neighbours(text, identifies).values():
-        class_, sql = column.own[0].class_, column.text
-        long_enough = f"IF(length({sql}) >= {_SHORTEST_NUMBER}, {sql}, NULL)"
-        known[column.own[0].label] = (class_, long_enough if class_ in _NUMBERS else sql)
-    for column in given:
-        if column.kind in NESTED or not column.own:
-            raise DeidsqlError("`known` of `scrub` lists columns of single values", "name a field or an element")
+    given = list(given)
+    if not all(column.own and _is_flat(column) for column in given):
+        raise DeidsqlError("`known` of `scrub` lists columns of single values, or arrays of them", "name a field")
+    asked = {column.sql for column in given}
+    near = site.neighbours(text, lambda row: filter(identifies, row.fields.values()))
+    near = [column for column in near if column.sql not in asked]
+    known: dict[str, tuple[str, str]] = {}
+    for column in (*near, *given):
+        class_ = class_of(site, element(column) if column.kind == "array" else column)
+        shortest = _SHORTEST_NUMBER if class_ in _NUMBERS and column.sql not in asked else 0
         label = " + ".join(dict.fromkeys(trace.label for trace in column.own))
-        known[label if column.whole else f"{label} ({len(known) + 1})"] = (class_of(site, column), column.text)
+        known[f"{label} ({len(known) + 1})" if label in known else label] = (class_, _lines(column, shortest))
     return known
+
+
+def _is_flat(column: Value) -> bool:
+    return (column.parts or {}).get(EACH, column).kind not in NESTED
+
+
+def _lines(column: Value, shortest: int) -> str:
+    """The value as text, or an array's values as lines, without those that are too short."""
+    if column.kind == "array":
+        texts = f"CAST({column.sql} AS array<string>)"
+        return f"array_join(filter({texts}, `text#` -> length(`text#`) >= {shortest}), '\\n')"
+    return f"IF(length({column.text}) >= {shortest}, {column.text}, NULL)" if shortest else column.text
 
 
 def _inside(site: Site, value: Value, clean: Callable[[str], str]) -> str:

@@ -3,12 +3,15 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from deidsql.errors import Place
+from deidsql.errors import DeidsqlError, Place
 from deidsql.project.classes import NEEDS_MACRO
 from deidsql.project.records import EACH
 from deidsql.transforms.sql import DATES, INTEGERS, NESTED
+
+MAX_ORIGINS = 20_000
 
 
 class Form(IntEnum):
@@ -60,6 +63,11 @@ class Row:
     fields: Mapping[str, "Value"]
     route: tuple[Hop, ...] = ()
 
+    @cached_property
+    def subjects(self) -> dict[str, "Value"]:
+        """The fields that are made from a subject column, or are equal to one."""
+        return {name: value for name, value in self.fields.items() if any(trace.is_subject for trace in value.traces)}
+
 
 class Trace(NamedTuple):
     """One source column in a value. Constants and generated columns have no `source`."""
@@ -75,6 +83,7 @@ class Trace(NamedTuple):
     role: Role = Role.OWN
     cell: Hashable = None  # which table of the current FROM it was read from, for ties
     row: Row | None = None
+    overall: bool = False  # an aggregate over the whole table has made it the same in every row
 
     @property
     def label(self) -> str:
@@ -153,9 +162,11 @@ CONSTANT = Trace("", "", "public")
 def distinct(traces: Iterable[Trace]) -> tuple[Trace, ...]:
     kept: dict[Hashable, Trace] = {}
     for trace in traces:
-        key = (trace.source, trace.column, trace.steps, trace.form, trace.role, trace.cell)
+        key = (trace.source, trace.column, trace.steps, trace.form, trace.role, trace.cell, trace.overall)
         if kept.setdefault(key, trace).row is not trace.row:
             kept[key] = trace._replace(row=None)
+    if len(kept) > MAX_ORIGINS:
+        raise DeidsqlError(f"one column is made in more than {MAX_ORIGINS:,} ways", "apply each macro once, at the end")
     return tuple(kept.values())
 
 

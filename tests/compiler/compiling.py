@@ -22,8 +22,19 @@ _MORE = {
     "city location, gender quasi, age age int, income sensitive int, ip ip, notes text, updated date timestamp",
     "visits": "visit public int, person id int, start date timestamp, stop date timestamp, notes text, cost public int",
     "events": "n public int, user.email email, user.plan public, items[].phone phone, items[].sku public",
+    # A shop, for analytics.sql.
+    "sales": "ticket public int, day_key public int, item_key public int, store_key public int, customer id int, "
+    "channel public, quantity public int, price public decimal(7,2), profit public decimal(7,2), sold date timestamp",
+    "returns": "ticket public int, item_key public int, day_key public int, customer id int, "
+    "amount public decimal(7,2), returned date timestamp",
+    "items": "item_key public int, category public, brand public, list_price public decimal(7,2)",
+    "stores": "store_key public int, store public, state public, zip public",
+    "days": "day_key public int, day public date, year public int, month public int, week public int, weekday public",
+    "customers": "customer id int, first_name name, last_name name, email email, born birth_date date, "
+    "zip postal_code, city location, state quasi, gender quasi, income sensitive int, referrer id int",
 }
 _SUBJECTS = {"people": "id", "visits": "person", "events": "user.email"}
+_SUBJECTS |= dict.fromkeys(("sales", "returns", "customers"), "customer")
 
 
 def columns(spec):
@@ -76,11 +87,18 @@ def refusal(sql, project=None, **others):
 
 
 def cases(name):
-    """The statements of a fixture file, each with the words of the `-- says:` line above it."""
-    found, says = [], ""
-    for line in (HERE / name).read_text().splitlines():
+    """The statements of a file of sql/, each with the words of the last `-- says:` line above it."""
+    found, says, lines = [], "", []
+    for line in (HERE / "sql" / name).read_text(encoding="utf-8").splitlines():
         if line.startswith("-- says: "):
             says = line.removeprefix("-- says: ")
         elif line and not line.startswith("--"):
-            found.append((line, says))
+            lines.append(line)
+            if line.endswith(";"):
+                found.append(("\n".join(lines).removesuffix(";"), says))
+                lines = []
     return found
+
+
+def statements(name):
+    return [sql for sql, _ in cases(name)]
