@@ -3,6 +3,8 @@ import tempfile
 
 import pytest
 
+pytest.register_assert_rewrite("tests.shop")
+
 
 @pytest.fixture(scope="session")
 def spark():
@@ -17,6 +19,13 @@ def spark():
         with session.pinned(session.start("local[2]", conf, paths)) as started:
             yield started
             started.stop()
+
+
+@pytest.fixture
+def shop(tmp_path, spark):
+    from tests.shop import Shop
+
+    return Shop(tmp_path, spark)
 
 
 @pytest.fixture(autouse=True)

@@ -57,7 +57,8 @@ class Table:
         """Empty if there is no table."""
         if not self.exists():
             return {}
-        return {row.key: row.value for row in self.spark.sql(f"SHOW TBLPROPERTIES {self.sql}").collect()}
+        # SHOW TBLPROPERTIES would redact a value that names a column such as `token`.
+        return dict(self.spark.sql(f"DESCRIBE DETAIL {self.sql}").collect()[0]["properties"])
 
     def set_properties(self, properties: Mapping[str, str]) -> None:
         pairs = ", ".join(f"{literal(name)} = {literal(value)}" for name, value in properties.items())

@@ -1,0 +1,76 @@
+import io
+
+import pytest
+
+from deidsql.errors import StartError
+from deidsql.lifecycle.subject_list import read_subjects
+from deidsql.project.load import load_project
+from tests.projects import write_project
+from tests.shop import FROM_PEOPLE, KEYED, PEOPLE, bytes_under, email, person, pseudonym
+
+STAFF = """
+          - name: staff
+            path: data/staff.csv
+            subject: staff_id
+            columns:
+              - {name: staff_id, class: id, data_type: int}
+"""
+
+
+def test_an_erased_person_is_in_no_file_and_does_not_come_back(shop):
+    shop.source_setting("on_bad_row: quarantine\n            max_bad_rows: 0.5")
+    shop.land("a", 1, 2, 3, person(1, id="bad"), person(2, id="bad"))
+    properties = "{'delta.enableChangeDataFeed': 'true', 'delta.dataSkippingNumIndexedCols': '32'}"
+    config = f"<< config(materialized='incremental', unique_key='id', tblproperties={properties}) >>"
+    shop.model("people", f"{config} {KEYED}, << tokenize('card') >> {FROM_PEOPLE}")
+    shop.model("total", "select count(*) as people from << ref('people') >>")
+    shop.model("old", f"select id {FROM_PEOPLE}")
+    shop("run")
+    shop.land("b", 1)
+    shop("run", "-s", "people")
+    token = shop.rows("people", "id", "card")[0][1]
+    (shop.root / "models/old.sql").unlink()
+
+    shop.write({"list.csv": f"\ufeffEmail\r\n{email(1).upper()}\r\n\r\n"})
+    output = shop("erase", shop.root / "list.csv", status=1)
+    assert "people: 1 row to remove" in output and "total: to rebuild" in output
+    assert shop.versions("people") == [0, 1]
+
+    output = shop("erase", shop.root / "list.csv", "--yes", status=1)
+    assert "old: no model makes it any more" in output
+    assert shop.column("people", "id") == [2, 3]
+    assert shop.rows("total") == [(2,)]
+    kept = bytes_under(shop.root / "warehouse") + bytes_under(shop.root / ".deidsql")
+    assert pseudonym(2).encode() in kept
+    assert not any(trace.encode() in kept for trace in (pseudonym(1), token, email(1)))
+    summary = shop.table("_audit").where("action = 'erase' and model is null").first()
+    assert [summary.counts[name] for name in ("subjects", "rows", "vault", "quarantine")] == [1, 1, 1, 1]
+
+    shop.land("c", 1, 4)
+    shop("run", "-s", "people")
+    assert shop.column("people", "id") == [2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    "text", ["a@x.org\nb@x.org", 'email\n"a@x.org"\n\n b@x.org ,\na@x.org\n', "Subject;\r\na@x.org;\r\nb@x.org;\r\n"]
+)
+def test_a_list_of_subjects_is_read_as_people_save_it(tmp_path, text):
+    project = load_project(write_project(tmp_path, {"models/sources.yml": PEOPLE}))
+    assert read_subjects(io.StringIO(text), "list", project, ()) == ["a@x.org", "b@x.org"]
+
+
+@pytest.mark.parametrize(
+    ("text", "named", "message"),
+    [
+        ("3", (), "different subjects"),
+        ("a@x.org\nAda Canary", ("landing.people.email",), "list:2: this is not one"),
+        ("a@x.org", ("landing.staff.staff_id",), "list:1: this is not one"),
+        ("\n", ("landing.people.email",), "no subject"),
+        ("3", ("landing.staff.staf_id",), "did you mean `landing.staff.staff_id`"),
+    ],
+)
+def test_a_list_that_could_be_misread_is_refused(tmp_path, text, named, message):
+    project = load_project(write_project(tmp_path, {"models/sources.yml": PEOPLE + STAFF.lstrip("\n")}))
+    with pytest.raises(StartError, match=message) as refusal:
+        read_subjects(io.StringIO(text), "list", project, named)
+    assert "Canary" not in str(refusal.value)

@@ -1,0 +1,112 @@
+"""A project's files become records, or an error with the place and the fix."""
+
+from datetime import timedelta
+
+import pytest
+
+from deidsql.errors import StartError
+from deidsql.project.load import load_project
+from deidsql.project.subjects import subject_kind
+from tests.projects import write_project
+
+
+def source(table):
+    return {"models/s.yml": f"sources:\n  - name: s\n    tables:\n      - {{name: t, {table}}}\n"}
+
+
+def model(yaml):
+    return {"models/m.sql": "select 1 as a", "models/m.yml": f"models:\n  - {{name: m, {yaml}}}\n"}
+
+
+def test_a_target_lies_over_the_settings_and_only_it_needs_its_variables(tmp_path, monkeypatch):
+    settings = """
+        name: shop
+        vars: {area: eu}
+        warehouse: out/<< var('area') >>
+        spark_conf: {a: 1, b: 2}
+        phone_region: NO
+        targets:
+          prod: {master: "<< env_var('MASTER') >>", spark_conf: {b: 3}, private: "s3a://locked/x/"}
+    """
+    write_project(tmp_path, {"project.yml": settings})
+    local = load_project(tmp_path, variables={"area": "us"}).settings
+    assert (local.warehouse, local.master, local.phone_region) == (f"{tmp_path}/out/us", "local[*]", "NO")
+    monkeypatch.setenv("MASTER", "a: b # not YAML")
+    prod = load_project(tmp_path, "prod").settings
+    assert (prod.master, prod.private, prod.spark_conf) == ("a: b # not YAML", "s3a://locked/x", {"a": "1", "b": "3"})
+
+
+def test_files_may_have_a_bom_and_windows_line_ends(tmp_path):
+    write_project(tmp_path, {"project.yml": "\ufeffname: shop\r\nk_anonymity: 3\r\n".encode()})
+    assert load_project(tmp_path).settings.k_anonymity == 3
+
+
+def test_dbts_shapes_of_tests_and_config_are_read(tmp_path):
+    test = "{accepted_values: {arguments: {values: [02134, no]}, config: {severity: warn}}}"
+    write_project(tmp_path, model(f"config: {{lookback: 3 days}}, columns: [{{name: a, tests: [{test}]}}]"))
+    read = load_project(tmp_path).models["m"]
+    assert read.config.lookback == timedelta(days=3)
+    assert (read.tests[0].values, read.tests[0].warn_only) == (("02134", "no"), True)
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        (
+            {"project.yml": "name: a\nwarehous: x"},
+            "project.yml:2: unknown setting `warehous`\n    did you mean `warehouse`",
+        ),
+        ({"project.yml": "name: a\n  key: canary: x"}, "project.yml:2: not valid YAML"),
+        ({"project.yml": "name: a\nname: b"}, "project.yml:2: `name` is given twice"),
+        ({"project.yml": "name: a\nkey: canary"}, "never the key itself"),
+        ({"project.yml": "name: a\nk_anonymity: 0"}, "a whole number, 1 or more"),
+        ({"project.yml": "name: a\nas_of: 03/04/2026"}, "a date, such as"),
+        ({"project.yml": "name: a\nprivate: warehouse/x"}, "`warehouse` must not hold `private`"),
+        ({"project.yml": "name: << env_var('DEIDSQL_KEY') >>"}, "would copy the key"),
+        ({"project.yml": "name: \"{{ var('x') }}\""}, "written with << >>"),
+        ({"project.yml": "name: caf\xe9".encode("cp1252")}, "not UTF-8"),
+        ({"project.yml": "name: " + "[" * 60 + "]" * 60}, "nested more than 50 deep"),
+        ({"project.yml": "name: a\n" + "#" * 5_000_000}, "over 5,000,000 bytes"),
+        ({"project.yml": "name: a\nvars: &a [*a]"}, "aliases make this file too large"),
+        (
+            source("path: a.csv, columns: [{name: e, class: emial}]"),
+            "s.yml:4: unknown class `emial`\n    did you mean `email`",
+        ),
+        (source("path: a.csv, subject: mail, columns: [{name: email}]"), "did you mean `email`"),
+        (source("path: a.csv, columns: [{name: a, data_type: itn}]"), "unknown data_type `itn`"),
+        (source("path: a.csv, columns: [{name: a}, {name: A}]"), "clashes with an earlier column"),
+        (source("path: a.json, columns: [{name: a.b}, {name: 'a[].c'}]"), "clashes with an earlier column"),
+        (source("path: absent, columns: [{name: a}]"), "add `format:`"),
+        (source("path: a.csv, table: t, columns: [{name: a}]"), "exactly one of"),
+        (model("columns: [{name: a, tests: [uniq]}]"), "did you mean `unique`"),
+        (model("columns: [{name: a, waive: {test: no_raw_values}}]"), "`reason` is missing"),
+        (model("config: {materialized: view}"), "unknown materialized `view`"),
+        ({"models/a/m.sql": "", "models/b/M.sql": ""}, "is also at models/a/m.sql"),
+        ({"models/_audit.sql": ""}, "starting with a letter"),
+        ({"udfs/f.py": "@udf(protects=['email'])\ndef f(x): ..."}, "udfs/f.py:1: `f` claims to protect"),
+        ({"udfs/f.py": "\ndef f(:"}, "not valid Python"),
+    ],
+    ids=lambda value: value[:40] if isinstance(value, str) else "",
+)
+def test_a_mistake_names_its_place_and_its_fix(tmp_path, files, message):
+    with pytest.raises(StartError) as refusal:
+        load_project(write_project(tmp_path, files))
+    assert message in str(refusal.value)
+    assert "canary" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("table", "column", "kind"),
+    [
+        ("customers", "id", "customer id"),
+        ("invoices", "CustomerId", "customer id"),
+        ("raw_orders", "customer_id", "customer id"),
+        ("employees", "Id", "employee id"),
+        ("encounters", "PATIENT", "patient id"),
+    ],
+)
+def test_ids_of_one_kind_of_person_are_told_by_their_names(tmp_path, table, column, kind):
+    files = source(f"path: a.csv, subject: {column}, columns: [{{name: {column}, class: id}}]")
+    files["models/s.yml"] = files["models/s.yml"].replace("name: t,", f"name: {table},")
+    [declared] = load_project(write_project(tmp_path, files)).sources.values()
+    assert subject_kind(declared) == kind
