@@ -25,16 +25,15 @@ _WAYS = {way.lower() for way in Provider.street_suffixes} | word_set("""
 _WAYS_BEFORE = word_set("""
     rue avenue av avda avenida boulevard bd chemin allée impasse quai place route via viale vicolo piazza piazzale corso
     largo strada calle carrera carretera camino paseo plaza rua travessa praça alameda estrada rodovia ul ulica al aleja
-    jalan jl
+    jalan jl ronda pasaje
 """)
 _WAYS_AFTER = word_set("""
-    strasse straße str weg platz allee gasse u utca út útja tér rkp krt caddesi cad sokak sk vei terrasse põik tee marg
-    nagar
+    strasse straße str weg platz allee gasse utca caddesi sokak marg nagar
 """)
 _ENDINGS = tuple(
     word_set("""
         strasse straße str weg gasse platz allee damm straat laan gracht plein dreef vej gade gatan gata vägen veien
-        vegen katu tie kuja braut vegur stræti
+        vegen katu
     """)
 )
 _STREET_WORDS = frozenset({*_STREETS, *_WAYS, *_WAYS_BEFORE, *_WAYS_AFTER, "broadway", "corner", "intersection"})
@@ -42,7 +41,7 @@ _SMALL_WORDS = word_set("""
     the a an to of on in at by for and or is was per my your with from hard flash test down up usb ssd am pm
 """)
 
-_NUMBER = r"(?<![\w.,:$/-])\d{1,6}[A-Za-z]?(?:[-/]\d{1,4}[A-Za-z]?)?(?![\w%]|[.,:]\d)"
+_NUMBER = r"(?<![\w.,:$/-])\d{1,6}[A-Za-z]?(?:[-/]\d{1,4}[A-Za-z]?){0,2}(?![\w%]|[.,:]\d)"
 _HOUSE = rf"(?:{_NUMBER}|\b(?:One|Two|Three|Four|Five|Ten)|(?<=\0)),?"  # its number may have gone as a phone's
 _SOLID = rf"(?!(?:{_any(_SMALL_WORDS)}|(?i:{UNITS}))\b)"
 _NTH = r"\d{1,3}(?i:st|nd|rd|th)"
@@ -50,8 +49,9 @@ _NAME = rf"(?:\p{{Lu}}\p{{L}}{{0,3}}\.|{_SOLID}\p{{Lu}}[\p{{L}}'-]{{0,30}}+|{_NT
 _ANY_NAME = rf"(?:\p{{L}}{{1,2}}\.|{_SOLID}\p{{L}}[\p{{L}}'-]{{0,30}}+|{_NTH})"
 _LINKS = rf"(?:(?:{'|'.join(sorted(PARTICLES))}|des|las|los|dei|delle) |[dl]'){{0,2}}"
 _UNIT = (
-    r"\b(?i:apt|apartment|suite|ste|unit|flat|floor|fl|room|rm|bldg|building|box|lot|piso|apto)\b\.? ?#? ?"
-    rf"(?:\d{{1,5}}[A-Za-z]?|[A-Z]-?\d{{0,4}})\b|# ?\d{{1,5}}[A-Z]?\b|{_NTH} (?i:floor)"
+    r"\b(?i:apt|apartment|suite|ste|unit|flat|floor|fl|room|rm|bldg|building|box|lot|piso|apto|studio|level"
+    r"|block|blk|plot|sector|phase|(?:h|house)\.? ?no)\b\.? ?#? ?(?:\d{1,5}[A-Za-z]?(?:/\d{1,4})?|[A-Z]-?\d{0,4})\b"
+    rf"|# ?\d{{1,5}}(?:[A-Z]|-\d{{1,4}})?\b|{_NTH} (?i:floor)|\d{{1,2}}[ºª°](?: ?[A-Z]\b)?"
 )
 _NO_DOCTOR = r"(?<!Dr(?=\.? \p{Lu}\p{Ll}++(?![ ,]+[\dA-Z])))"
 _ROMANCE = r"(?i:rue|rua|calle|avenida|chemin|piazza|viale|ul\.)"
@@ -65,13 +65,14 @@ _STREET_FORMS = (
     rf"\b{_ROMANCE} (?:[\p{{L}}'.-]{{1,30}},? ){{1,5}}{_NUMBER}",
     rf"\b{_NAME} (?:{_ANY_NAME} ){{0,2}}(?i:\L<after>)\.? {_NUMBER}",
     rf"\b{_ROMANCE}(?: {_LINKS}{_NAME}){{1,4}}",
-    rf"\b(?:corner|intersection) of (?:(?:\d{{1,5}} )?{_ANY_NAME} ){{1,4}}(?:[\d.]{{1,6}} )?(?:and|&)(?: {_NAME}){{1,3}}",
+    rf"(?<=\b(?:corner|intersection) of )(?:{_ANY_NAME} ){{1,3}}(?:and|&)(?: {_NAME}){{1,3}}",
+    rf"(?<=\b(?i:on|at|off) )(?!(?i:wall|main|same|that|this|one|which)\b){_ANY_NAME} (?i:street|avenue|ave|blvd)\b",
 )
 _STREET = regex.compile("|".join(_STREET_FORMS), ways=_WAYS, before=_WAYS_BEFORE, after=_WAYS_AFTER)
 _BOX = regex.compile(
     r"\b(?:(?:p\.? ?o\.? box|post ?(?:office )?box|postbus|postfach|private bag|pmb) #?\d{1,7}"
-    r"|(?:apt|apartment|suite|flat)\b\.? ?#? ?\d{1,5}[a-z]?\b(?![.,]\d|%)|(?:psc|unit) \d{3,5},? box \d{1,5}"
-    r"|(?:(?:usns|uss|usnv|uscgc) \p{L}{2,30}\s{1,2})?[adf]po,? a[aep] \d{5})",
+    r"|(?:apt|apartment|suite|flat)\b\.? ?#? ?\d{1,5}[a-z]?\b(?![.,]\d|%)|(?:psc|unit|rr|hc) \d{1,5},? box \d{1,5}"
+    r"|[adf]po,? a[aep] \d{5})",
     regex.I,
 )
 _PROMISE = word_set("address addr street residence live lives lived living resides residing located moved")
@@ -89,23 +90,26 @@ _POSTCODE = regex.compile(
     r"|[a-z]{1,2}\d[a-z\d]? \d[abd-hjlnp-uw-z]{2}(?<!\d[gt]b|st|nd|rd|th|hr)"
     r"|[ABCEGHJ-NPRSTVXY]\d[A-Z][ -]?\d[A-Z]\d)\b(?!-)"
     rf"|\b(?:{'|'.join(Provider.states_abbr)}|{_any(Provider.states)})(?<!\b(?:ID|IN|OR)(?<!, ..)),? "
-    r"(\d{5}(?:-\d{4})?)\b(?![-.,]\d)"
+    r"(\d{5}(?:-\d{4})?)\b(?![-.,]\d)|\b(\d{5}) (?:area|zip|postcode)\b"
 )
 _MAY_HOLD_A_POSTCODE = regex.compile(r"\d[A-Za-z]|\d{5}")
 _NEXT_PART = regex.compile(
-    r"(?P<gap>(?:\.(?=,| \d| (?i:apt|suite|unit|ste)\b|\n))?\)?[ \t]{0,3},?(?:\r?\n[ >?*|]{0,8}){0,2},?[ \t]{0,3})"
-    rf"(?<=[\s,>*])(?:(?P<unit>{_UNIT}|(?i:[A-Z]{{1,2}}\d[A-Z\d]? ?\d[A-Z][A-Z\d])\b)"
+    r"(?P<gap>(?:\.(?=,| \d| (?i:apt|suite|unit|ste)\b|\n))?\)?[ \t]{0,3}(?:,|(?<= )[-/](?= [A-Z]{2}\b))?(?:\r?\n[ >?*|]{0,8}){0,2},?[ \t]{0,3})"
+    rf"(?<=[\s,>*])(?:(?P<unit>{_UNIT}|(?i:[A-Z]{{1,2}}\d[A-Z\d]? ?\d[A-Z][A-Z\d])\b"
+    r"|\d{4} ?[A-Z]{2}\b|[A-Z]\d[\dW] ?[A-Z\d]{4}\b)"
     r"|(?P<number>\d{1,7}[A-Za-z]?(?:-\d{1,4})?(?![\w%/]|[.,:-]\d))"
     rf"|(?P<name>{_LINKS}\(?\p{{L}}[\p{{L}}'-]{{0,40}}+(?: \p{{Lu}}[\p{{L}}'-]{{1,40}}+){{0,3}}(?![\w@:=]| ?:)))"
 )
 _PART_ENDS = regex.compile(r"[ \t]*(?:[,.;)\"?!\r\n\0]|$|\d)")
-_NUMBERS_BEFORE = regex.compile(rf"(?r)(?:(?:{_UNIT}|{_NUMBER}),? ){{1,3}}$")
+_NUMBERS_BEFORE = regex.compile(rf"(?r)(?:(?:{_UNIT}|{_NUMBER}),?[ \n]){{1,3}}\Z")
 # Before a flat's number stands its street, whatever that is called.
 _STREET_BEFORE = regex.compile(
     rf"(?r)(?:{_NUMBER} (?:{_ANY_NAME} ){{0,3}}{_ANY_NAME}(?: {_NUMBER})?|(?:{_NAME} ){{0,3}}{_ANY_NAME} {_NUMBER})"
     r"[.,]?\s{1,4}$"
 )
-_NUMBER_AFTER = regex.compile(rf"\.? (?!(?:19|20)\d\d\b){_NUMBER}")
+_NUMBER_AFTER = regex.compile(rf"[.,]? (?!(?:19|20)\d\d\b){_NUMBER}")
+_NUMBER_BEFORE = regex.compile(rf"(?r)(?:^|[\n>,;:(] ?|\b(?i:at|to|on|is|from|now) |\d )(?!(?:19|20)\d\d\b)({_NUMBER},? )\Z")
+_POSTCODE_NEXT = regex.compile(r"(?: \w{1,9}\.? \d{1,4})?(?:, ?|\r?\n)(?:\p{Lu}[\p{L} ]{2,30}, )?\d{4,6}")
 _CODE_AFTER = regex.compile(r",? (?!(?:1[89]|20)\d\d\b)(\d{4,6}(?:-\d{3,4})?)(?![\w%]|[.,]\d)")
 _CODE_BEFORE = regex.compile(r"(?<![\w.,$-])(\d{5}|\d{4} ?[A-Z]{2}|\d\d-\d{3}|\d{3} \d\d) $")
 _DIGIT = regex.compile(r"\d")
@@ -117,7 +121,8 @@ def find_addresses(text: str, words: list[Word], lexicon: Lexicon) -> Iterator[F
     anchors = list(as_finds(_STREET.finditer(text), "ADDRESS")) if vocabulary & _STREET_WORDS else []
     if _DIGIT.search(text):
         anchors += (_with_lead(text, box, _STREET_BEFORE) for box in as_finds(_BOX.finditer(text), "ADDRESS"))
-        anchors += _unfamiliar_streets(text, words)
+        anchors += _streets_then_numbers(text, words)
+        anchors += _numbers_then_streets(text, words)
         anchors += as_finds(_LINE.finditer(text) if "\n" in text else (), "ADDRESS")
         if vocabulary & _PROMISE or vocabulary & _SENDING:
             anchors += (find for find in as_finds(_PROMISED.finditer(text), "ADDRESS") if not is_quantity(text, find))
@@ -137,10 +142,29 @@ def _with_lead(text: str, find: Find, pattern: "regex.Pattern[str]") -> Find:
     return find._replace(start=find.start - len(lead.group())) if lead else find
 
 
-def _unfamiliar_streets(text: str, words: list[Word]) -> Iterator[Find]:
+def _numbers_then_streets(text: str, words: list[Word]) -> Iterator[Find]:
+    """A number and a name, whatever word for a street it ends in."""
+    for first in words:
+        if not (first.capital and first.gap.rstrip(", ")[-1:].isdigit()):
+            continue
+        lead = before(text, first.start, 24)
+        if not (number := _NUMBER_BEFORE.search(lead)):
+            continue
+        run = [first]
+        while len(run) < 4 and run[-1].beside and run[-1].next.capital:
+            run.append(run[-1].next)
+        last = run[-1]
+        is_named = any(word.kind in PROPER or (word.kind == Kind.EITHER and word.listed) for word in run)
+        is_someone = len(run) > 1 and first.given and last.kind == Kind.NAME
+        is_counted = any(word.kind == Kind.THING for word in run) or (last.beside and last.next.kind != Kind.STOP)
+        if is_named and not is_someone and not is_counted and (len(run) > 1 or len(number[1]) > 2):
+            yield Find(first.start - len(number[1]), last.end, "ADDRESS")
+
+
+def _streets_then_numbers(text: str, words: list[Word]) -> Iterator[Find]:
     """In much of the world a street is a word or two with the number after them."""
     for word in words:
-        if word.kind in ORDINARY or not (number := _NUMBER_AFTER.match(text, word.end)):
+        if (word.kind in ORDINARY and not word.capital) or not (number := _NUMBER_AFTER.match(text, word.end)):
             continue
         first = word
         for earlier in word.before(3):
@@ -148,12 +172,13 @@ def _unfamiliar_streets(text: str, words: list[Word]) -> Iterator[Find]:
                 break
             first = earlier
         find = Find(first.start, number.end(), "ADDRESS")
-        if word.kind not in PROPER or is_quantity(text, find):
+        if not any(part.kind in PROPER for part in first.through(word)) or is_quantity(text, find):
             continue
         is_located = first.leader in ("at", "on") or first.gap.rstrip(" ")[-1:].isdigit()
         is_a_line = first.opens and text.startswith(("\n", ","), find.end)
         is_foreign = word.kind == Kind.UNKNOWN and (word.lower.endswith(_ENDINGS) or not word.text.isascii())
-        if is_foreign or (word.capital and number.group()[0] == " " and (is_located or is_a_line)):
+        is_plain = word.capital and word.kind in PROPER and number.group()[0] == " " and (is_located or is_a_line)
+        if is_plain or (is_foreign and number.group()[0] != ",") or _POSTCODE_NEXT.match(text, find.end):
             yield find
 
 

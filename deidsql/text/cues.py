@@ -38,7 +38,8 @@ _HEADERS = word_set("by from to signed")
 _INTRODUCTIONS = word_set("""
     i_am i_m this_is call_me ask_for known_as spoke_to spoke_with speak_to speak_with speaking_to speaking_with talk_to
     talked_to talked_with met_with assigned_to signed_by seen_by reviewed_by approved_by written_by dictated_by
-    submitted_by prepared_by referred_by represented_by behalf_of care_of c_o
+    submitted_by prepared_by referred_by represented_by behalf_of care_of c_o checked_by verified_by entered_by
+    handled_by received_by completed_by transcribed_by witnessed_by goes_by go_by calls_me
 """)
 _ADDRESSING = word_set("with to by from for ask asked tell told call called email emailed meet met thank ping per its")
 _ACTIONS = word_set("""
@@ -102,7 +103,8 @@ def _in_sentence(word: Word) -> Cue:
     last, second = word.previous, word.previous.previous
     if last.lower in ("is", "was", "s", "are") and second.lower in _NAME_FIELDS:
         return _name_of(second.previous.lower, Cue.CERTAIN)
-    if last.lower in _ROLES or last.lower in _NAME_FIELDS or last.lower in ("named", "aka", "née", "im"):
+    is_role = last.lower in _ROLES or last.lower.removesuffix("s") in _ROLES
+    if is_role or last.lower in _NAME_FIELDS or last.lower in ("named", "aka", "née", "im"):
         return Cue.LIKELY if word.gap == " " else Cue.WEAK
     if f"{second.lower} {last.lower}" in _INTRODUCTIONS:
         return Cue.LIKELY

@@ -22,14 +22,17 @@ _ORDINAL = (
     r"(?:(?:twenty|thirty)[ -])?(?:first|second|third|fourth|fifth|sixth|seventh|eighth|ninth)"
     r"|tenth|eleventh|twelfth|(?:thir|four|fif|six|seven|eigh|nine)teenth|twentieth|thirtieth"
 )
-_NTH = rf"(?:{_DAY}(?: ?(?:st|nd|rd|th)\b)?(?!\d)|(?:{_ORDINAL})\b)"
+_NTH = rf"(?:{_DAY}(?:(?:st|nd|rd|th)\b)?(?!\d)|(?:{_ORDINAL})\b)"
 _DAYS = rf"{_NTH}(?:(?: ?- ?| (?:and|to|&) ){_NTH}(?![:/]\d| ?[ap]m))?"
 _YEAR = r"(?:1[89]|20)\d\d(?!\d)"
 _M = r"(?:1[0-2]|0?[1-9])"
 _LEAD = rf"(?<![^\W_])(?:(?:{WEEKDAY})\b\.?,? (?:the )?)?"
 _ISO_TIME = r"(?:T\d\d(?::?\d\d){1,2}(?:[.,]\d{1,9})?(?:Z|[+-]\d\d(?::?\d\d)?)?)"
 _NAME = rf"(?:{MONTH})"
-_LATER_YEAR = rf"(?:{_YEAR}|'\d\d\b)"
+_ONES = "one|two|three|four|five|six|seven|eight|nine"
+_TENS = rf"(?:(?:twen|thir|for|fif|six|seven|eigh|nine)ty(?:[ -](?:{_ONES}))?|ten|eleven|twelve|[a-z]{{3,5}}teen)"
+_SAID_YEAR = rf"(?:(?:nineteen|twenty) (?:{_TENS}|oh (?:{_ONES}))|two thousand(?: (?:and )?(?:{_TENS}|{_ONES}))?)\b"
+_LATER_YEAR = rf"(?:{_YEAR}|'\d\d\b|{_SAID_YEAR})"
 _NAMED_FORMS = (
     rf"{_DAY}(?P<gap>[-/.]?){_NAME}(?P=gap)(?:{_YEAR}|\d\d\b)",
     rf"{_YEAR}[-/ ]{_NAME}[-/ ]{_DAY}\b",
@@ -52,16 +55,19 @@ _NUMERIC = re.compile(
 _HAS_NUMERIC = re.compile(r"\d ?[-/.年] ?\d|\d{8}|\d \d\d? \d{4}")
 # Without a year, 3/4 is as likely a dose or a score.
 _SHORT = re.compile(
-    rf"\b(?:on|since|until|till|dated?|dob|due|born|admitted|discharged|seen|from|by|{WEEKDAY})\W{{1,3}}"
+    r"\b(?:on|since|until|till|dated?|dob|due|born|admitted|discharged|seen|from|by|before|after|through|thru|starting"
+    rf"|appt|appointment|visit|scheduled(?: for)?|as of|{WEEKDAY})\W{{1,3}}"
     rf"(?!24/7|1/[234]\b)({_DAY}/{_DAY})(?![\w/])|(?<![\w/])(0[1-9]/[0-3]\d)(?![\w/])"
+    rf"|(?<![\w/.])({_M}/(?:1[34789]|2[1236789]|31))(?![\w/])"  # no scale has such a top
     rf"|\b(?:exp|expiry|expires|expiration)(?: date)?\W{{1,3}}({_M}/\d\d)(?![\w/])",
     re.I,
 )
+_HOLIDAY = re.compile(rf"\b(?:christmas|new year'?s|thanksgiving|easter|halloween)(?: day| eve| sunday)?,? {_YEAR}", re.I)
 _VERSION = re.compile(r"(?:version|\bv|build|release|firmware)\W{0,2}$", re.I)
 _VERB = re.compile(r"(?:\d\d?|[a-z]+) (?:may|march|mar|dec)|(?:may|march|mar|dec|May) [a-z]+")
 
 _OLD = (
-    r"(?:9\d|1[01]\d|12[0-2])(?:\.\d)?|ninety(?:[ -](?:one|two|three|four|five|six|seven|eight|nine))?"
+    rf"(?:9\d|1[01]\d|12[0-2])(?:\.\d)?|ninety(?:[ -](?:{_ONES}))?"
     r"|(?:one|a) hundred(?: and \w+)?"
 )
 _SOMEONE = r"s?he|who|patient|pt|mother|father|mom|mum|dad|grand\w{1,8}|husband|wife|aunt|uncle|sister|brother"
@@ -75,9 +81,10 @@ _AGE = re.compile(
 # As in "a 93F with" and "Ada Stone, 93, fell".
 _AGE_IN_BRIEF = re.compile(
     r"(?:^|[(\n]|\b(?:[Aa]|[Pp]t|[Pp]atient|HPI:) )(9\d|10\d) ?[MF]\b(?! fever)"
-    r"|\b[A-Z][a-z]{1,20}\.? [A-Z][a-z]{1,20}(?:, (9\d|10\d),| \((9\d|10\d)\))"
+    r"|\b(?:his|her|their|my) (?:early |mid-?|late )?(90'?s|nineties)\b"
+    r"|\b[A-Z][a-z]{1,20}[.\"]? [A-Z][a-z]{1,20}(?:, (9\d|10\d),| \((9\d|10\d)\))"
 )
-_HAS_OLD = re.compile(r"(?<!\d)(?:9\d|1[012]\d)(?!\d)|ninety|hundred")
+_HAS_OLD = re.compile(r"(?<!\d)(?:9\d|1[012]\d)(?!\d)|ninet|hundred")
 
 
 def find_dates(text: str) -> Iterator[Find]:
@@ -85,6 +92,8 @@ def find_dates(text: str) -> Iterator[Find]:
         for match in _NAMED.finditer(text):
             if not _is_no_date(match):
                 yield Find(*match.span(), "DATE_TIME")
+    if "20" in text or "19" in text:
+        yield from as_finds(_HOLIDAY.finditer(text), "DATE_TIME")
     if _HAS_NUMERIC.search(text):
         for match in _NUMERIC.finditer(text):
             if not _VERSION.search(before(text, match.start(), 12)):

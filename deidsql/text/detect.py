@@ -12,6 +12,7 @@ from deidsql.text import pipeline
 from deidsql.text.addresses import find_addresses, postcodes_beside
 from deidsql.text.dates import find_ages, find_dates
 from deidsql.text.entities import CLASS_OF, Find
+from deidsql.text.fields import find_fields
 from deidsql.text.known import Known, find_known
 from deidsql.text.lexicon import Lexicon
 from deidsql.text.logins import find_secrets, find_users
@@ -78,13 +79,15 @@ class Detector:
 
     def _detect(self, texts: list[str]) -> list[list[Find]]:
         found = [self._by_pattern(text) for text in texts]
-        for group in self._groups(texts, found):
+        rests = [blank(text, finds) for text, finds in zip(texts, found, strict=True)]
+        for group in self._groups(texts, rests):
             with self._threads.limit(limits=1):
                 tag(self._nlp, [piece for _, piece in group], everywhere=self._trusting)
             for row, piece in group:
                 shift = piece.offset
                 found[row] += [Find(start + shift, end + shift, entity) for start, end, entity in self._by_word(piece)]
-        for text, finds in zip(texts, found, strict=True):
+        for text, rest, finds in zip(texts, rests, found, strict=True):
+            finds += find_fields(rest)
             if finds:
                 finds += list(find_mentions(text, finds, self._lexicon))
         return found
@@ -101,11 +104,10 @@ class Detector:
         spans = {find[:2] for find in finds}
         return finds + [leak for leak in leaks if leak[:2] not in spans]
 
-    def _groups(self, texts: list[str], found: list[list[Find]]) -> Iterator[list[tuple[int, Piece]]]:
+    def _groups(self, texts: list[str], rests: list[str]) -> Iterator[list[tuple[int, Piece]]]:
         group: list[tuple[int, Piece]] = []
         size = 0
-        for row, text in enumerate(texts):
-            rest = blank(text, found[row])
+        for row, (text, rest) in enumerate(zip(texts, rests, strict=True)):
             for start, end in _cuts(text):
                 words = read_words(rest[start:end], self._lexicon)
                 group.append((row, Piece(start, recase(rest[start:end], words), recase(text[start:end], words), words)))

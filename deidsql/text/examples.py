@@ -29,7 +29,30 @@ THINGS = {
     "people": """american british french german chinese japanese indian russian spanish italian mexican turkish polish
         swedish arabic hindi hispanic latino asian african european christian muslim jewish catholic buddhist""",
 }
-DRUG_ENDINGS = ("mab", "nib", "flozin", "gliptin", "glutide", "xaban", "statin", "sartan", "azole", "cillin", "mycin")
+# The stock vectors were learned from text older than these.
+_NEWER = {
+    "product": """tiktok venmo zelle klarna afterpay revolut monzo cashapp lyft doordash instacart grubhub deliveroo
+        peloton airpods airtag fitbit oculus chatgpt openai copilot gemini figma canva trello docker kubernetes kubectl
+        grafana terraform ansible databricks pytorch tensorflow okta datadog twilio coinbase ethereum temu shein wechat
+        fortnite roblox xiaomi oneplus ryzen""",
+    "drug": """ozempic wegovy mounjaro trulicity rybelsus jardiance farxiga invokana eliquis xarelto entresto brilinta
+        keytruda opdivo dupixent skyrizi rinvoq cosentyx stelara otezla biktarvy paxlovid trelegy tresiba repatha""",
+    "illness": "covid omicron mpox zika",
+}
+NEWER_THINGS = {word: sense for sense, words in _NEWER.items() for word in words.split()}
+# The stems of international nonproprietary names.
+DRUG_ENDINGS = tuple(
+    word_set("""
+        mab nib flozin gliptin tide xaban gatran grelor statin sartan pril olol dipine azole cillin mycin oxacin cycline
+        vir parib ciclib lisib gepant triptan setron azepam oxetine lukast afil platin taxel caine barbital
+    """)
+)
+# What a field holds when it holds no value.
+STATUSES = word_set("""
+    incorrect invalid wrong correct valid empty blank null none nil nan true false yes no weak strong long short reset
+    set lost fine ok okay good bad right same different unknown secure safe case-sensitive mandatory optional required
+    below attached here gone n/a na tbd pending redacted withheld hidden missing not_provided not_available not_set
+""")
 TOWNS = word_set("""
     boston chicago seattle denver atlanta dallas tucson omaha fresno tulsa akron spokane boise peoria scranton yonkers
     pasadena sarasota brooklyn hoboken toronto calgary winnipeg leeds bristol swindon croydon dundee cardiff paris
@@ -45,7 +68,7 @@ TITLES = word_set("""
 """)
 GREETINGS = word_set("dear hi hello hey thanks thx regards sincerely cheers best faithfully truly welcome bye")
 PARTICLES = word_set("""
-    van von der den de del della di da das dos do du la le el al bin binti ibn bint ben ter ten op af y e zu
+    van von vom der den dem de del della di da das dos do du la le el al bin binti ibn bint ben ter ten op af y e zu
 """)
 MONTHS = (
     *("january", "february", "march", "april", "may", "june"),

@@ -12,16 +12,16 @@ HARMLESS = "HARMLESS"
 _LABELS = {
     "US_SSN": "ssn ss social social_security",
     "US_ITIN": "itin",
-    "UK_NHS": "nhs nhsno",
+    "UK_NHS": "nhs",
     "US_PASSPORT": "passport passports",
     "US_DRIVER_LICENSE": "license licence dl dln lic driver drivers",
     "NATIONAL_ID": """nino ni national_insurance national national_id tax tax_id taxpayer tin ein sin tfn utr vat
         aadhaar aadhar pan cpf cnpj dni nie nif curp pesel bsn nric fiscal personnummer identity id_card identity_card
-        voter alien permit citizen""",
+        voter alien permit citizen idcard green_card hkid""",
     "CREDIT_CARD": "card cards cc ccn visa mastercard amex debit maestro credit_card",
     "US_BANK_NUMBER": "bank bank_account routing aba rtn checking savings sort_code bsb iban bban swift bic ifsc",
     "ACCOUNT_NUMBER": """account accounts acct acc a_c policy member membership subscriber customer cust client loyalty
-        insurance insurer ins plan group loan mortgage meter flyer beneficiary wallet""",
+        insurance insurer ins plan group loan mortgage meter flyer beneficiary wallet loyalty_card""",
     "MEDICAL_ID": """mrn medical medical_record med_rec patient pt chart hospital encounter accession specimen npi dea
         medicare medicaid mbi hicn rx prescription health health_plan health_card emr ehr csn""",
     "VEHICLE_ID": """vin plate plates license_plate licence_plate number_plate vehicle reg rego registration
@@ -44,16 +44,17 @@ _LABELS = {
         loinc snomed pmid article articles section rule law act decree directive regulation protocol chapter promo
         coupon discount""",
 }
-_ENTITY_OF = {label: entity for entity, labels in _LABELS.items() for label in word_set(labels)}
+ENTITY_OF = {label: entity for entity, labels in _LABELS.items() for label in word_set(labels)}
 # These say that what follows is a name for something, rather than an amount.
-_MARKERS = word_set("number numbers no nos num nr nbr # id ids identifier ending ends digits code")
-_FILLERS = _MARKERS | word_set("is was are s my the of in with last four as at on me us to it reads being new old")
+MARKERS = word_set("number numbers no nos num nr nbr # id ids identifier ending ends digits code")
+_FILLERS = MARKERS | word_set("is was are s my the of in with last four as at on me us to it reads being new old")
 # Short values count after these even without a marker.
 _SPECIFIC = word_set("""
     ssn mrn pin cvv cvc cvn otp passcode zip zipcode postcode pincode ext extension pager badge plate plates acct npi
     license_plate licence_plate number_plate
 """)
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*|#|\d+|\0+")
+_GLUED = re.compile(r"(.{3,})(no|nr|num|number|id)")
 _SENTENCE_END = re.compile(r"[a-z]{5}[.!]\s|\n\s*\n(?=.*\w)|[\d\0][.;]\s", re.S)
 _CURRENCY = r"[$€£¥₹]|\b(?:USD|EUR|GBP|CAD|AUD|INR|JPY|CHF|CNY|SEK|NOK|DKK|PLN|TRY|Rs\.?)"
 _PRICED = re.compile(rf"(?:{_CURRENCY}) ?$")
@@ -83,18 +84,27 @@ def is_quantity(text: str, find: Find) -> bool:
     return bool((measure and not is_word) or _PRICED.search(before(text, find.start, 5)))
 
 
+def label_words(text: str) -> list[str]:
+    """In lower case, with `accountNo` and `ACCOUNTNO` each as two."""
+    words = []
+    for word in map(str.lower, _WORD.findall(text)):
+        glued = _GLUED.fullmatch(word) if word not in ENTITY_OF else None
+        words += glued.groups() if glued and glued[1] in ENTITY_OF else (word,)
+    return words
+
+
 def label_of(text: str, position: int) -> Label | None:
     """The nearest label in the sentence that leads up to a value."""
     lead = _SENTENCE_END.split(before(text, position, 70))[-1]
-    words = [word.lower() for word in _WORD.findall(lead)][-9:]
+    words = label_words(lead)[-9:]
     direct, marked = True, False
     for previous, word in reversed(list(pairwise(["", *words]))):
-        marked |= direct and word in _MARKERS
-        label = f"{previous} {word}" if f"{previous} {word}" in _ENTITY_OF else word
+        marked |= direct and word in MARKERS
+        label = f"{previous} {word}" if f"{previous} {word}" in ENTITY_OF else word
         # In "device id", the first word says more.
-        if label in _ENTITY_OF and not (label in _MARKERS and previous in _ENTITY_OF):
-            if _ENTITY_OF[label] == HARMLESS and not direct:
+        if label in ENTITY_OF and not (label in MARKERS and previous in ENTITY_OF):
+            if ENTITY_OF[label] == HARMLESS and not direct:
                 break
-            return Label(_ENTITY_OF[label], direct, direct and (marked or label in _SPECIFIC))
+            return Label(ENTITY_OF[label], direct, direct and (marked or label in _SPECIFIC))
         direct &= word in _FILLERS
     return Label(HARMLESS if "code" in words[-2:] else "ID", direct=False, marked=False) if marked else None

@@ -4,26 +4,23 @@ spaCy's larger pipelines list each spelling in order of frequency, so `Sarah` be
 `Refund` show which words are proper nouns, and their vectors show of what. Faker's lists add names of many countries.
 """
 
-import math
-from collections import Counter
-from collections.abc import Iterable
 from enum import Enum, auto
 from functools import lru_cache
-from itertools import islice
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 from spacy.language import Language
 from spacy.strings import get_string_id
 
-from deidsql.text import examples
+from deidsql.text import examples, pipeline
 from deidsql.text.plain import fold
+from deidsql.text.spelling import Spelling
 
 _RARE = 150_000  # the rank from which letter case says little
 _FREQUENT = 30_000
 _UNSEEN = 1_000_000
 _CLEAR = 3  # log odds
-_SAMPLE = 6000
 _NAMED = ("person", "place")
 
 
@@ -56,17 +53,18 @@ class Lexicon:
         self._vectors = nlp.vocab.vectors
         self._stop_words = nlp.Defaults.stop_words
         self._everyday = examples.everyday_words(nlp.lang)
-        self._ranks = {key: rank for rank, key in enumerate(self._vectors.key2row, 1)}
+        self._ranks = dict(zip(self._vectors.key2row, count(1)))
         # Other pipelines have no vectors, or list them in another order, or capitalise by other rules.
         self.informed = nlp.lang == "en" and self._properness("english") > 1 > self._rank("the") / 100
         if not self.informed:
             self._ranks = {}
-        frequent = (nlp.vocab.strings[key] for key in islice(self._ranks, 1000, 100_000, 6))
-        ordinary = [word for word in frequent if word.isalpha() and word.islower() and self._properness(word) < 0.4]
-        names = sorted(examples.given_names() | examples.surnames())
-        self._spelling = _spelling_odds([name for name in names if name.isascii()][::4], ordinary)
+        lower_case = filter(str.islower, pipeline.spellings(nlp) if self.informed else ())
+        frequent = sorted((rank, word) for word in lower_case if (rank := self._rank(word)) < 50_000 and word.isalpha())
+        ordinary = [word for rank, word in frequent if len(word) > 2 and rank / self._rank(word.title()) < 0.4]
+        names = sorted(filter(str.isascii, examples.given_names() | examples.surnames()))
+        self._spelling = Spelling(names[::3], ordinary)
         if self.informed:
-            self._learn_senses(ordinary)
+            self._learn_senses(ordinary[500::3])
         self.entry = lru_cache(maxsize=200_000)(self._entry)
 
     def _entry(self, word: str) -> Entry:
@@ -80,9 +78,11 @@ class Lexicon:
             return Entry(Kind.STOP, given, surname)
         if word in examples.regions():
             return Entry(Kind.REGION, given, surname)
+        if sense := examples.NEWER_THINGS.get(word):
+            return Entry(Kind.THING, given, surname, sure=True, sense=sense)
         if word in examples.TITLES or word in examples.GREETINGS:
             return Entry(Kind.EITHER, given, surname) if common else Entry(Kind.WORD, sure=True)
-        if 1 < len(word) < 4 and word[0] in examples.surnames():  # a Chinese or Korean name is one word
+        if len(word) < 4 and not word.isascii() and word[0] in examples.surnames():  # a Chinese or Korean name is one word
             return Entry(Kind.NAME, surname=True)
         if min(self._rank(spelling) for spelling in (word, word.title(), word.upper())) < _UNSEEN:
             sense, certainty = self._sense(word)
@@ -100,16 +100,17 @@ class Lexicon:
             return (Kind.EITHER, often) if common or often else (Kind.WORD, lower < _FREQUENT)
         if is_person and (listed or certainty > _CLEAR):
             enough = 1.5 if listed and lower < _RARE else 0.75 if listed else 2
-            return Kind.NAME, len(word) > 2 and certainty > _CLEAR and properness > enough
+            is_proper = properness > enough or (lower > _RARE and certainty > 2 * _CLEAR)
+            return Kind.NAME, len(word) > 2 and certainty > _CLEAR and is_proper
         if sense == "place":
-            return Kind.PLACE, properness > 1.8 and certainty > _CLEAR and len(word) > 3
+            return Kind.PLACE, (properness > 1.8 or lower > 2 * _RARE) and certainty > _CLEAR and len(word) > 3
         if sense not in ("word", "person", "goods") and (certainty > _CLEAR or title < _FREQUENT):
             return Kind.THING, True
         if min(lower, title) < 50_000:
             return Kind.EITHER, listed
         if listed:
-            return Kind.NAME, False
-        return Kind.UNKNOWN, properness > 1 and self._spelled_like_a_name(word)
+            return Kind.NAME, lower > _RARE and properness > 2 and len(word) > 3
+        return Kind.UNKNOWN, properness > 1 and self._spelling.is_like_a_name(word)
 
     def _unseen(self, word: str, given: bool, surname: bool, common: bool) -> Entry:
         if word in self._everyday:
@@ -120,7 +121,7 @@ class Lexicon:
             return Entry(Kind.NAME, given, surname, sure=len(word) > 4)
         if word.endswith(examples.DRUG_ENDINGS):
             return Entry(Kind.THING, sure=True, sense="drug")
-        return Entry(Kind.UNKNOWN, sure=self._spelled_like_a_name(word))
+        return Entry(Kind.UNKNOWN, sure=self._spelling.is_like_a_name(word))
 
     def _rank(self, spelling: str) -> int:
         return self._ranks.get(get_string_id(spelling), _UNSEEN)
@@ -128,16 +129,13 @@ class Lexicon:
     def _properness(self, word: str) -> float:
         return self._rank(word) / self._rank(word.title())
 
-    def _spelled_like_a_name(self, word: str) -> bool:
-        return len(word) > 3 and sum(self._spelling.get(trigram, 0.5) for trigram in _trigrams(fold(word))) > 2
-
     def _learn_senses(self, ordinary: list[str]) -> None:
         """A linear discriminant: it has a closed form, and a few dozen examples of a sense are enough."""
         given, surnames = (
             [name for name in sorted(names)[::2] if self._properness(name) > 1.5]
             for names in (examples.given_names(), examples.surnames())
         )
-        senses = [("word", ordinary[:_SAMPLE]), ("person", given), ("person", surnames), ("place", [*examples.TOWNS])]
+        senses = [("word", ordinary), ("person", given), ("person", surnames), ("place", [*examples.TOWNS])]
         senses += [(sense, words.split()) for sense, words in examples.THINGS.items()]
         groups = [(sense, self._unit_vectors(sorted(words))) for sense, words in senses]
         groups = [(sense, vectors) for sense, vectors in groups if len(vectors)]
@@ -169,21 +167,7 @@ def _is_run_together(word: str) -> bool:
     """As in the logins jsmith and mariagarcia."""
     if not 5 < len(word) < 25:
         return False
-    if word[1:] in examples.english_names() or (
-        len(word) > 5 and word[1:] in examples.surnames() and word[1] not in "aeiou"
-    ):
+    if word[1:] in examples.english_names() or (word[1:] in examples.surnames() and word[1] not in "aeiou"):
         return True
     cuts = range(3, len(word) - 3)
     return any(word[:cut] in examples.english_names() and word[cut:] in examples.surnames() for cut in cuts)
-
-
-def _trigrams(word: str) -> list[str]:
-    padded = f"^{word}$"
-    return [padded[index : index + 3] for index in range(len(word))]
-
-
-def _spelling_odds(names: Iterable[str], words: Iterable[str]) -> dict[str, float]:
-    """For each run of three letters, the log odds that it is from a name."""
-    in_names, in_words = (Counter(gram for word in group for gram in _trigrams(word)) for group in (names, words))
-    scale = (in_words.total() + 1) / (in_names.total() + 1)
-    return {gram: math.log((in_names[gram] * scale + 1) / (in_words[gram] + 1)) for gram in in_names | in_words}

@@ -4,21 +4,23 @@ import re
 from collections.abc import Iterator
 
 from deidsql.text.entities import Find
-from deidsql.text.examples import word_set
+from deidsql.text.examples import STATUSES
 from deidsql.text.lexicon import ORDINARY, Kind, Lexicon
 from deidsql.text.spans import as_finds
 
-_LINK = (
-    r"""(?:(?P<sign>["'*]{0,3} {0,20}(?:=>|[:=|>])[* ]{0,20}\s?)"""
-    r"|,? (?:[a-z]+ ){0,4}?(?P<verb>is|was|to|as|be):? | )"
+# Between a label and its value stands a sign or a space, or else a few words that end in a verb.
+_LINKS = (
+    r"""(?P<verb>)(?:(?P<sign>["'*]{0,3} {0,20}(?:=>|[:=|>])[* ]{0,20}\s?)|, | \(| )""",
+    r"(?P<sign>),? (?:[a-z]+ ){0,4}?(?P<verb>is|was|to|as|be):? ",
 )
-_QUOTED = r"""["'`](?P<quoted>[^\s"'`\0][^"'`\n\0]{0,199})["'`]"""
-_SECRET = re.compile(
-    r"(?:(?<![a-z])|(?-i:(?=[A-Z][a-z])))(?:(?P<password>pass(?:word|wd|code|phrase)|pwd?|pass(?=[=:]))|secret|token"
-    r"|(?:api|access|secret|private|license|licence|product|auth|encryption|ssh)[ _-]?key|credentials?|bearer|cookie"
-    rf"|authorization: basic|(?:security|secret) answer){_LINK}(?:{_QUOTED}|(?P<bare>[^\s\"'`\0<{{\[]{{3,4000}}))",
+_SECRET_LABEL = re.compile(
+    r"(?:(?<![a-z])|(?-i:(?=[A-Z][a-z])))(?:(?P<password>pass(?:word|wd|code|phrase)|pwd?|pass(?=[=:])"
+    r"|(?:security|secret) (?:answer|question))|secret|token|(?<=temp )pass|credentials?|bearer|cookie"
+    r"|(?:api|access|secret|private|license|licence|product|auth|encryption|ssh)[ _-]?key|authorization: basic)",
     re.I,
 )
+_QUOTED = r"""["'`](?P<quoted>[^\s"'`\0][^"'`\n\0]{0,199})["'`]"""
+_SECRETS = [re.compile(rf"{link}(?:{_QUOTED}|(?P<bare>[^\s\"'`\0<{{\[]{{3,4000}}+))", re.I) for link in _LINKS]
 _MAY_BE_SECRET = re.compile(r"pass|pw|secret|token|key|credential|bearer|cookie|basic|answer")
 _KEYS = re.compile(
     r"-----BEGIN [A-Z ]{1,40}-----[\w\s+/=:,]*+(?:-----END [A-Z ]{1,40}-----)?"
@@ -29,21 +31,24 @@ _KEYS = re.compile(
 _LIKE_A_PASSWORD = re.compile(
     r"(?<!\S)(?=[^\s\d]{0,40}\d)(?=\S{0,40}[A-Za-z]{2})(?=\S{0,40}[^\s*][!@#$%^&])[^\s\0\"=:]{7,40}+(?!\S)"
 )
+# Both cases, a digit, and a sign within: no label is needed.
+_SURELY_A_PASSWORD = re.compile(
+    r"(?<!\S)(?=[^\s\d]{0,30}\d)(?=[^\sa-z]{0,30}[a-z])(?=[^\sA-Z]{0,30}[A-Z])(?=\S{0,30}[^\s*][!@#$%^&*][^\s*.,!])"
+    r"[\w!@#$%^&*()+?~-]{8,32}+(?=[.,]?(?!\S))"
+)
+_SIGN_WITHIN = re.compile(r"\S[!#$%^&*@]\S")
 _PLAIN_WORD = re.compile(r"[A-Za-z][a-z]*(?:[-/'_][a-z]+)?\W*|[A-Z]+\W*|\W*[\d-]{1,3}\W*|\d+-[a-z]+")
-_STATES = word_set("""
-    incorrect invalid wrong correct valid empty blank null none true false weak strong long short reset set lost fine ok
-    okay good bad right same different unknown secure safe case-sensitive mandatory optional below attached here gone
-""")
 _SERVICES = "instagram|insta|twitter|skype|discord|telegram|snapchat|tiktok|github"
-_USER = re.compile(
+_USER_LABEL = re.compile(
     r"(?<![a-z])(?:(?P<specific>(?:user|screen|login)[ _-]?(?:name|id)|gamertag|nickname)|user|login|logon|handle|uid"
-    r"|alias|author|owner|assignee|(?:created|modified|updated)[ _]?by|(?:logged|signed) in|(?:password|publickey) for"
-    rf"|{_SERVICES}){_LINK}[\"'`(]?(?P<name>\w[\w.\\#-]{{0,62}}\w)(?![\w@(]| ?[:=])",
+    r"|alias|author|owner|assignee|(?:created|modified|updated)[ _]?by|(?:logged|signed)(?: in)?"
+    rf"|(?:password|publickey) for|{_SERVICES})",
     re.I,
 )
+_USERS = [re.compile(rf"{link}[\"'`(]?(?P<name>\w[\w.\\#-]{{0,62}}\w)(?![\w@(]| ?[:=])", re.I) for link in _LINKS]
 _MAY_BE_USER = re.compile(rf"user|name|log|handle|uid|alias|author|owner|sign|ed.?by|[dy] for|gamer|{_SERVICES}")
 _HANDLE = re.compile(
-    r"(?<![\w@])@(?!\d+(?:[ap]m)?\b)\w(?:[\w.-]{0,38}\w)?|(?:^|(?<=RT ))@ \w{2,30}|(?<![\w/])/?u(?:/| / )[\w-]{3,30}"
+    r"(?<![\w@])@(?!\d+(?:[ap]m)?\b)\w(?:[\w.-]{0,38}\w)?(?![\w(])|(?<![\w/])/?u/[\w-]{3,30}"
     r"|(?:/home/|/[Uu]sers/(?!me\b)|(?i:\\users\\{1,2}|\\documents and settings\\{1,2}))(\w[\w.-]*(?: \w+(?=[\\/]))?)"
 )
 _COMPOUND = re.compile(r"(?<![\w.@/-])[A-Za-z]++(?:[._][A-Za-z]++){0,3}+(?:[._]?\d{1,6}+[a-z]?)?(?![\w(])")
@@ -54,33 +59,36 @@ _PARTS = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*")
 
 def find_secrets(text: str) -> Iterator[Find]:
     yield from as_finds(_KEYS.finditer(text), "SECRET")
+    if _SIGN_WITHIN.search(text):
+        yield from as_finds(_SURELY_A_PASSWORD.finditer(text), "SECRET")
     lower = text.lower()
     if not _MAY_BE_SECRET.search(lower):
         return
     position = 0
-    while match := _SECRET.search(text, position):
-        find = _secret(match)
-        position = find.end if find else match.start() + 2
-        if find:
+    while label := _SECRET_LABEL.search(text, position):
+        position = label.end()
+        values = filter(None, (pattern.match(text, position) for pattern in _SECRETS))
+        if find := next(filter(None, (_secret(value, bool(label["password"])) for value in values)), None):
+            position = find.end
             yield find
     if "passw" in lower:
         yield from (_trimmed(text, *match.span()) for match in _LIKE_A_PASSWORD.finditer(text))
 
 
-def _secret(match: re.Match[str]) -> Find | None:
+def _secret(match: re.Match[str], is_password: bool) -> Find | None:
     if match["quoted"]:
         return Find(*match.span("quoted"), "SECRET")
     find = _trimmed(match.string, *match.span("bare"))
     value = match.string[find.start : find.end]
-    if len(value) < 3 or value.lower() in _STATES or not any(map(str.isalnum, value)):
+    if len(value) < 3 or value.lower() in STATUSES or not any(map(str.isalnum, value)):
         return None
     sign = match["sign"] or ""
     if not _PLAIN_WORD.fullmatch(value):
-        return find if match["password"] or sign or len(value) > 7 else None
+        return find if is_password or sign or len(value) > 7 else None
     # A word is a password in "my password is sunshine.", but not in "the password is expired" or "is too short".
     is_last = not re.match(r" +\w", match.string[find.end : find.end + 4])
     is_stated = sign or (match["verb"] in ("is", "was") and not value.rstrip("!?").endswith(("ed", "ing", "ly")))
-    return find if "=" in sign or (match["password"] and is_stated and is_last) else None
+    return find if "=" in sign or (is_password and is_stated and is_last) else None
 
 
 def _trimmed(text: str, start: int, end: int) -> Find:
@@ -93,29 +101,28 @@ def find_users(text: str, lexicon: Lexicon) -> Iterator[Find]:
     if "@" in text or "/" in text or "\\" in text:
         yield from as_finds(_HANDLE.finditer(text), "USERNAME")
     if _MAY_BE_USER.search(text.lower()):
-        position = 0
-        while match := _USER.search(text, position):
-            position = match.start() + 2
-            if _is_user(match, lexicon):
-                yield Find(*match.span("name"), "USERNAME")
+        for label in _USER_LABEL.finditer(text):
+            for match in filter(None, (pattern.match(text, label.end()) for pattern in _USERS)):
+                if _is_user(match, bool(label["specific"]), lexicon):
+                    yield Find(*match.span("name"), "USERNAME")
     if _MAY_BE_COMPOUND.search(text):
         for match in _COMPOUND.finditer(text):
             if _is_made_of_names(match.group(), lexicon):
                 yield Find(*match.span(), "USERNAME")
 
 
-def _is_user(match: re.Match[str], lexicon: Lexicon) -> bool:
+def _is_user(match: re.Match[str], is_specific: bool, lexicon: Lexicon) -> bool:
     name = match["name"]
-    if name.lower() in _STATES or name.lower() in ("user_id", "e.g", "i.e"):
+    if name.lower() in STATUSES or name.lower() in ("user_id", "e.g", "i.e"):
         return False
     if not name.replace("-", "").isalpha():
         return len(name) > 3 and any(map(str.isalpha, name))
-    if name.istitle() and (not match["specific"] or re.match(r" [A-Z]", match.string[match.end() : match.end() + 2])):
+    if name.istitle() and (not is_specific or re.match(r" [A-Z]", match.string[match.end() : match.end() + 2])):
         return False  # a person's name, which is found whole later on
-    if match["specific"] and match["sign"]:
+    if is_specific and match["sign"]:
         return True
     is_odd = any(lexicon.entry(part).kind in (Kind.UNKNOWN, Kind.NAME) for part in name.lower().split("-"))
-    return is_odd and bool(match["specific"] or match["verb"] in (None, "is", "as"))
+    return is_odd and (is_specific or match["verb"] in ("", "is", "as"))
 
 
 def _is_made_of_names(token: str, lexicon: Lexicon) -> bool:
@@ -130,4 +137,7 @@ def _is_made_of_names(token: str, lexicon: Lexicon) -> bool:
         return True
     if len(entries) == 2 and all(entry.kind not in ORDINARY for entry in entries):
         return entries[0].given and entries[1].surname
-    return token[-2:].isdigit() and len(parts[0]) > 5 and entries[0].kind == Kind.UNKNOWN
+    if not token[-2:].isdigit() or not entries:
+        return False
+    is_rare = entries[0].kind in (Kind.UNKNOWN, Kind.NAME) or (entries[0].kind != Kind.THING and not entries[0].sure)
+    return (is_rare and len(parts[0]) > 5) or (entries[0].given and entries[0].kind == Kind.NAME)

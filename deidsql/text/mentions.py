@@ -11,6 +11,7 @@ from deidsql.text.spans import blank
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _TOKEN = re.compile(r"\w++(?:[-.]\w++)*+")
 _ILLNESS = re.compile(r"(?:'s)? (?:disease|syndrome|palsy)\b")
+_OBJECT = re.compile(r" (?:the|a|an|it|my|your)\b")
 # Whatever is spelled like one of these is found by the same rule.
 _FOUND_ANYWAY = ("ADDRESS", "DATE_TIME", "AGE", "URL", "EMAIL_ADDRESS", "PERSON", "LOCATION")
 
@@ -48,4 +49,6 @@ def _is_mention(match: re.Match[str], lexicon: Lexicon) -> bool:
         return False
     if written[0].isupper() or entry.kind not in (Kind.WORD, Kind.EITHER):
         return True
-    return text[max(match.start() - 200, 0) : match.end() + 200].islower()  # no capitals to go by
+    if _OBJECT.match(text, match.end()):  # a verb
+        return False
+    return (entry.sure and entry.sense == "person") or text[max(match.start() - 200, 0) : match.end() + 200].islower()

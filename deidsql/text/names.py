@@ -11,6 +11,9 @@ from deidsql.text.words import Word
 
 _SUFFIXES = ("jr", "sr", "ii", "iii", "iv")
 _COMMAS = (", ", ",")
+_ARTICLES = ("a", "an", "the", "my", "our", "your", "this")
+# These follow a name and its hyphen, and are no part of it.
+_AFTER_A_HYPHEN = ("led", "run", "era", "like", "type", "ish", "san")
 _LONGEST = 7  # words to either side
 
 
@@ -76,9 +79,13 @@ def _capital_starts(word: Word, cue: Cue) -> bool:
             is_paired = bool(partner and (partner.kind in PROPER or partner.is_initial))
             return word.sure or tagged or is_pointed_at or is_paired or (not word.opens and word.text.istitle())
         case Kind.WORD:
+            if word.given and cue == Cue.LIKELY and not word.opens and not partner:
+                return True
             if word.leader in TITLES and (tagged or not word.sure or (partner and not partner.next.capital)):
                 return tagged or (word.previous.capital and not word.previous.opens and not _in_heading(word.previous))
-            return tagged and is_pointed_at and not word.opens and (bool(partner) or not word.sure or acts(word))
+            if not tagged or word.opens:
+                return False
+            return (is_pointed_at and (bool(partner) or acts(word))) or (not word.sure and cue > Cue.NONE)
     if partner and word.given and _is_a_pair(word, partner):
         return True
     match word.kind:
@@ -88,6 +95,8 @@ def _capital_starts(word: Word, cue: Cue) -> bool:
             return tagged or (word.listed and is_pointed_at) or _stands_out(word)
     if word.listed and is_pointed_at:
         return word.label != "LOCATION"
+    if word.given and word.sense == "people" and not word.beside and word.leader not in _ARTICLES:
+        return cue > Cue.NONE
     return tagged and (bool(partner) or acts(word) or (word.listed and cue > Cue.NONE))
 
 
@@ -99,7 +108,7 @@ def _is_a_pair(given: Word, surname: Word) -> bool:
         return True
     if surname.kind in (Kind.NAME, Kind.UNKNOWN):
         return given.kind != Kind.EITHER or given.sure or not given.opens
-    return given.kind == surname.kind == Kind.EITHER and surname.surname and (given.sure or surname.sure)
+    return surname.kind == Kind.EITHER and surname.surname and (given.sure or surname.sure)
 
 
 def _in_heading(word: Word) -> bool:
@@ -107,9 +116,12 @@ def _in_heading(word: Word) -> bool:
 
 
 def _stands_out(word: Word) -> bool:
-    """A word that is often a name, with the only capital around."""
-    if not word.sure or word.label == "LOCATION" or _in_heading(word) or (word.beside and word.next.capital):
+    """A word that can be a name, with the only capital around."""
+    if word.label == "LOCATION" or _in_heading(word) or (word.beside and word.next.capital):
         return False
+    if not word.sure:
+        is_attribute = word.beside and word.next.kind in (Kind.WORD, Kind.EITHER) and word.next.sense == "goods"
+        return word.listed and not word.opens and word.leader not in (*_ARTICLES, "in", "is") and not is_attribute
     is_listed_with_one = word.beside == "and" and word.next.next.given and word.next.next.capital
     is_an_order = word.beside in ("the", "a", "as", "it", "all", "this", "my", "your")  # "Mark as read"
     return not word.opens or is_listed_with_one or (word.sense == "person" and not is_an_order)
@@ -117,25 +129,25 @@ def _stands_out(word: Word) -> bool:
 
 def _caseless_starts(word: Word, cue: Cue) -> bool:
     is_pointed_at = cue == Cue.LIKELY or acts(word)
+    if cue == Cue.LIKELY and word.previous.lower == "by" and len(word.text) < 4 and word.kind != Kind.WORD:
+        return True  # initials
     match word.kind:
         case Kind.NAME:
             is_long_enough = len(word.text) > 2 or not word.text.isascii()
-            return is_long_enough and (is_pointed_at or (word.given and cue > Cue.NONE))
+            is_paired = bool(word.beside) and word.next.listed and word.next.kind not in ORDINARY
+            return (is_long_enough or is_paired) and (is_pointed_at or (word.listed and cue > Cue.NONE))
         case Kind.UNKNOWN:
-            return word.sure and (is_pointed_at or word.label == "PERSON")
+            return word.sure and (is_pointed_at or word.label == "PERSON" or cue > Cue.NONE)
         case Kind.PLACE | Kind.REGION | Kind.THING:
-            is_initials = word.text.isupper() and len(word.text) < 4 and word.previous.lower == "by"
-            return (word.given and is_pointed_at) or (is_initials and cue == Cue.LIKELY)
+            return word.given and is_pointed_at
         case Kind.EITHER if word.given:
-            if (
-                word.beside
-                and word.next.surname
-                and word.next.kind not in ORDINARY
-                and word.lower not in ("will", "may")
-            ):
+            is_paired = word.beside and word.next.surname and word.next.kind not in ORDINARY
+            if is_paired and word.lower not in ("will", "may"):
                 return cue > Cue.NONE or word.label == "PERSON"
             # "customer bill" is no one, "daughter grace" is.
             is_compound = word.leader in ("customer", "patient", "user", "client", "member", "name")
+            if cue == Cue.WEAK and word.leader in ("with", "from", "ask", "tell") and word.sense == "person":
+                return word.sure
             return word.sure and not is_compound and (cue == Cue.LIKELY or (word.opens and acts(word)))
     return False
 
@@ -143,7 +155,16 @@ def _caseless_starts(word: Word, cue: Cue) -> bool:
 def _adjoins(word: Word) -> bool:
     """Whether it can be one name with the word before."""
     after_initial = word.gap in (".", ". ", ".-") and len(word.previous.text) == 1
-    return bool(word and word.previous) and (after_initial or word.gap in (" ", "-", "  ", "_", "+", "^"))
+    return bool(word and word.previous) and (after_initial or word.gap in (" ", "-", "  ", "_", "+", "^") or _is_coded(word))
+
+
+def _is_coded(word: Word) -> bool:
+    """As in a ticket's SURNAME/GIVEN, around a "nickname", and in van 't Hoff."""
+    if word.gap == "/":
+        return word.text.isupper() and word.previous.text.isupper() and word.kind in PROPER
+    if word.gap == ' "':
+        return word.next.gap == '" ' and word.next.capital
+    return (word.gap == '" ' and word.previous.gap == ' "') or (word.gap == " '" and word.text == "t")
 
 
 def _first(word: Word, floor: int) -> Word:
@@ -162,7 +183,7 @@ def _is_surname_first(word: Word) -> bool:
         return False
     if cue_before(word) >= Cue.LIKELY or word.gap == "; ":
         return True
-    return word.kind == Kind.EITHER and word.surname and (word.sure or not word.opens)
+    return word.kind == Kind.EITHER and word.surname and (word.sure or not word.opens or word.next.text.isupper())
 
 
 def _precedes(word: Word, name: Word) -> bool:
@@ -173,14 +194,22 @@ def _precedes(word: Word, name: Word) -> bool:
     if name.gap == "-" and word.capital and word.kind != Kind.STOP and (name.caseless or word.listed):
         return True
     if word.lower in PARTICLES:
-        return word.lower not in ("do", "ten", "e", "y", "op") or word.previous.capital
+        return word.lower not in ("do", "ten", "e", "y", "op") or word.previous.capital or name.lower in PARTICLES
+    if word.text.isupper() and (name.gap == "^" or (len(word.text) == 2 and _are_initials(word) and not name.given)):
+        return True
     if not word.capital or word.kind == Kind.STOP or (word.sense in ("brand", "product") and not word.listed):
         return False
     if word.kind == Kind.WORD:
         is_rare_noun = not word.sure and not word.lower.endswith(("ing", "ed", "ly", "s"))
-        return not name.given and (is_rare_noun or (word.label == "PERSON" and not word.opens))
-    is_plain = word.kind == Kind.EITHER and word.opens and not word.sure
-    return word.label == "PERSON" or word.kind in PROPER or (word.given and not is_plain)
+        return not name.given and (is_rare_noun or word.given or (word.label == "PERSON" and not word.opens))
+    is_plain = word.kind == Kind.EITHER and word.opens and not word.sure and name.given
+    return word.label == "PERSON" or word.kind in PROPER or (word.listed and not is_plain)
+
+
+def _are_initials(word: Word) -> bool:
+    """Two capitals beside a name that is not in capitals, and no job or degree."""
+    is_shouted = word.previous.text.isupper() or word.next.text.isupper()
+    return not is_shouted and word.kind != Kind.STOP and word.text not in ("MD", "RN", "NP", "PA", "PT", "VP", "HR", "PM")
 
 
 def _last(start: Word, cue: Cue) -> Word:
@@ -192,7 +221,7 @@ def _last(start: Word, cue: Cue) -> Word:
                 break
         elif not _adjoins(word):
             break
-        elif word.lower in PARTICLES and not word.capital:
+        elif (word.lower in PARTICLES and not word.capital) or word.gap == " '":
             continue
         elif not _follows(word, cue):
             break
@@ -218,12 +247,16 @@ def _follows(word: Word, cue: Cue) -> bool:
             return word.capital or word.previous.caseless
         if word.capital:
             return word.text not in "AI" or word.next.capital or word.next.gap != " "
-        return word.previous.caseless and word.next.gap == " " and word.next.kind in PROPER and word.text not in "ainuw"
+        return word.previous.caseless and word.next.gap == " " and _is_a_surname(word.next) and word.text not in "inuw"
     if word.lower in _SUFFIXES:
         return True
     if (word.lower in HEADS or word.lower in TITLES) and not word.surname:
         return False
     return _capital_follows(word) if word.capital else _caseless_follows(word, cue)
+
+
+def _is_a_surname(word: Word) -> bool:
+    return word.kind in PROPER and (word.previous.lower != "a" or (word.sure and word.surname))
 
 
 def _wants_a_surname(word: Word) -> bool:
@@ -232,7 +265,7 @@ def _wants_a_surname(word: Word) -> bool:
 
 def _capital_follows(word: Word) -> bool:
     left = word.previous
-    if word.kind not in ORDINARY or word.gap == "-":
+    if word.kind not in ORDINARY or word.gap in ("-", ' "') or left.lower in PARTICLES:
         return True
     if word.gap.startswith("."):  # the initial may have ended a sentence
         return word.kind == Kind.WORD and (word.label == "PERSON" or left.previous.lower in TITLES or not word.sure)
@@ -244,11 +277,21 @@ def _capital_follows(word: Word) -> bool:
 
 
 def _caseless_follows(word: Word, cue: Cue) -> bool:
+    left = word.previous
+    if word.gap == "-" and len(left.text) < 6 and len(word.text) < 6 and word.lower not in _AFTER_A_HYPHEN:
+        return True  # Ji-woo
     if word.kind == Kind.STOP:
         return False
-    if not word.previous.caseless and not word.text.isupper():  # this writer uses capitals
+    if not left.caseless and not word.text.isupper():  # this writer uses capitals
         return word.kind in PROPER and (word.sure or word.gap == "-")
     if word.kind in PROPER:
         return len(word.text) > 3 or word.kind == Kind.NAME
-    is_vouched_for = word.sure or cue >= Cue.LIKELY or word.label == "PERSON" or word.text.isupper()
-    return word.kind != Kind.WORD and word.surname and _wants_a_surname(word.previous) and is_vouched_for
+    if not left.caseless and len(word.text) == 2 and _are_initials(word):
+        return True
+    # A second word is likely after a given name, and a third is not.
+    is_second = left.capital and not (left.leader and left.previous.capital and len(left.text) > 1)
+    if word.kind == Kind.WORD:
+        is_rare_noun = not word.sure and not word.lower.endswith(("ing", "ed", "ly", "s"))
+        return is_second and left.caseless and _wants_a_surname(left) and (is_rare_noun or word.surname)
+    is_vouched_for = word.sure or cue >= Cue.LIKELY or word.label == "PERSON" or word.text.isupper() or is_second
+    return (word.surname or (is_second and word.kind == Kind.EITHER)) and is_vouched_for and _wants_a_surname(left)

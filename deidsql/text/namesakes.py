@@ -8,15 +8,15 @@ from deidsql.text.lexicon import Kind
 from deidsql.text.words import NO_WORD, Word
 
 # After these a name is a namesake's even with an apostrophe: Bell's palsy, but not Okafor's test.
-_ALWAYS_NAMED = word_set("disease syndrome palsy sign phenomenon triad law theorem")
+_ALWAYS_NAMED = word_set("disease syndrome palsy sign phenomenon triad law theorem lymphoma sarcoma cyst pouch")
 HEADS = _ALWAYS_NAMED | word_set("""
-    disorder reflex test score scores scale criteria classification index stage lymphoma sarcoma tumor tumour ulcer
-    fracture cyst esophagus oesophagus thyroiditis encephalopathy chorea dementia anemia ataxia aphasia dystrophy
+    disorder reflex test score scores scale criteria classification index stage tumor tumour ulcer
+    fracture esophagus oesophagus thyroiditis encephalopathy chorea dementia anemia ataxia aphasia dystrophy
     maneuver manoeuvre procedure repair catheter cath tube drain monitor stain smear virus fever node nodes cells bodies
     murmur contracture neuroma angina diverticulum coma position incision shunt fundoplication lactate formula equation
     principle effect method algorithm distribution transform coefficient diet risk questionnaire inventory protocol
     guidelines trial study act convention treaty prize award serology titer vaccine grade spotted positive negative
-    diagram diagrams tendon
+    tendon ligament gland duct loop lesion
 """)
 # So well known that they often stand alone.
 _NAMESAKES = word_set("""
@@ -25,7 +25,7 @@ _NAMESAKES = word_set("""
     guillain hashimoto hodgkin holter homans huntington kaposi kawasaki kegel kernig klinefelter korsakoff lachman lewy
     ludwig mallampati marfan mcburney mcmurray meckel meniere mohs nissen paget parkinson peyronie phalen raynaud ringer
     romberg sachs sjogren sjögren snellen tinel tourette trendelenburg valsalva wernicke whipple
-    willebrand wilms alexa siri cortana jenkins kafka ansible grafana kubernetes tesla mercedes
+    willebrand wilms alexa siri cortana jenkins kafka tesla mercedes
 """)
 _OWNED = word_set("a an my our your new")
 _WARES = ("drug", "brand", "product")
@@ -53,6 +53,8 @@ def is_namesake(text: str, first: Word, last: Word, cue: Cue) -> bool:
         return True
     if cue >= Cue.LIKELY or acts(last):
         return False
+    if first.leader and first.previous.capital and first.previous.sense == "brand" and not is_full and not owns:
+        return not first.previous.listed  # the Toyota Sienna
     if is_famous:
         return cue == Cue.NONE or not last.given or owns
     if _SPECIFICATION.match(text, last.end) and not (is_full and last.kind == Kind.NAME):
@@ -117,4 +119,5 @@ def _is_plain_word(word: Word, cue: Cue) -> bool:
         return not word.given or len(word.text) < 4 or word.text.isupper()
     if word.leader in _OWNED:
         return word.leader in ("a", "an", "new") or not (word.given and word.capital and not word.caseless)
-    return word.leader == "the" and (word.caseless or not word.sure or word.kind == Kind.EITHER)
+    is_weak = word.caseless or word.kind == Kind.EITHER or (not word.sure and word.label != "PERSON")
+    return word.leader == "the" and is_weak

@@ -8,7 +8,7 @@ from deidsql.text.entities import Find
 from deidsql.text.spans import as_finds, before
 
 # Endings that are also words or kinds of file (.in, .it, .py, .md) make a URL only with a path after them.
-_TLD = r"com|org|net|edu|gov|mil|info|biz|io|co|uk|ca|de|fr|au|nz|nl|es|eu|ch|se|dk|fi|br|jp|cn|ru|za|ie|dev|xyz"
+_TLD = r"com|org|net|edu|gov|mil|info|biz|io|co|uk|ca|de|fr|au|nz|nl|es|eu|ch|se|dk|fi|br|jp|cn|ru|za|ie|dev|xyz|me"
 _LOCAL = r"(?<![\w.%+-])(?<!\w')\w[\w.%+'-]{0,127}+"
 _BROKEN_DOMAIN = r"[^\W\d_][\w-]{2,63}(?:,(?:com|net|org)\b)?"
 _EMAIL = re.compile(rf"{_LOCAL}@(?![0-9]x\.)(?:(?:[\w-]++\.){{1,8}}[^\W\d_]{{2,24}}|{_BROKEN_DOMAIN})")
@@ -22,13 +22,19 @@ _SPELLED = re.compile(
     re.I,
 )
 _MAY_BE_SPELLED = re.compile(rf"[\[({{<] ?(?:at|@)|@ | @|\bdot\b|_dot_|[ _-]at[ _-][\w.-]{{1,64}} ?\. ?(?:{_TLD})\b")
-_MAIL_WORD = re.compile(r"mail|contact|reach|write|address|send|sent", re.I)
+_PROVIDERS = "gmail|hotmail|yahoo|outlook|icloud|aol|proton|gmx"
+_MAIL_WORD = re.compile(rf"mail|{_PROVIDERS}", re.I)
+_LOOSE = re.compile(
+    rf"(?<![\w.+-])(?=[a-z]{{0,40}}[\d._]\w)[a-z][\w.+-]{{3,63}}+ at (?:{_PROVIDERS})\b(?!\.\w)"
+    r"|(?<!\S)(?:[\w.] ){2,64}+@(?: [\w.](?!\w)){4,64}",  # a letter at a time
+    re.I,
+)
 _KNOWN_TLD = re.compile(_TLD, re.I)
 _PATH = r"""[^\s<>"`|\\\0]*[^\s<>"`|\\\0'.,;:!?)\]}*]"""
 _URL = re.compile(
     rf"(?<![\w+.-])(?:[a-zA-Z][a-zA-Z0-9+.:-]{{1,20}}://|[wW]{{3}}\.){_PATH}|https?://{_PATH}"
     r"|(?<![\w@.-])(?:[A-Za-z0-9][A-Za-z0-9-]{0,62}+\.){1,8}"
-    rf"(?:(?!js/)[a-z]{{2,12}}(?::\d{{2,5}})?/{_PATH}|(?:{_TLD}|COM|ORG)\b(?![.(-]\w)(?:[?:]{_PATH})?)"
+    rf"(?:(?!js/)[a-z]{{2,12}}(?::\d{{2,5}})?/{_PATH}|(?:(?:com?|org|net|ac|gov)\.[a-z]{{2}}|{_TLD}|COM|ORG)\b(?![.(-]\w)(?:[?:]{_PATH})?)"
 )
 _MAY_BE_URL = re.compile(r"\w\.[A-Za-z]{2}|://")
 _IPV4 = re.compile(r"(?<![\d.])\d{1,3}(?:(?:\.|\[\.\])\d{1,3}){3}(?!\.?\d)")
@@ -45,6 +51,8 @@ _WALLET = re.compile(r"\b(?:0x[0-9a-fA-F]{40}|bc1[a-z0-9]{25,60}|[13](?![0-9a-f]
 def find_emails(text: str) -> Iterator[Find]:
     if "@" in text:
         yield from as_finds(_EMAIL.finditer(text), "EMAIL_ADDRESS")
+    if " at " in text or " @ " in text:
+        yield from as_finds(_LOOSE.finditer(text), "EMAIL_ADDRESS")
     if _MAY_BE_SPELLED.search(text.lower()):
         yield from (Find(*match.span(), "EMAIL_ADDRESS") for match in _SPELLED.finditer(text) if _is_email(match))
 

@@ -6,6 +6,7 @@ A checksum only ever adds to the evidence: a mistyped card number is as private 
 import re
 from collections.abc import Iterator
 
+from phonenumbers import SUPPORTED_REGIONS
 from presidio_analyzer.predefined_recognizers import CreditCardRecognizer
 from presidio_analyzer.predefined_recognizers.generic.iban_patterns import regex_per_country
 
@@ -18,7 +19,7 @@ _CARDS = CreditCardRecognizer()
 _DIGIT = re.compile(r"\d")
 _GROUP = r"(?:\(\+?\d{1,5}\)|\d++)"
 _AN_AMOUNT = rf"\d{{1,4}} ?(?i:{UNITS}|am|pm)\b|(?<=\d )\d\d?\.\d+\b(?!\.\d)"
-_BETWEEN = rf"(?: [-.] |- |[-./]| {{1,2}}(?!{_AN_AMOUNT})|(?<=\))|(?=\())"
+_BETWEEN = rf"(?: [-.] |- |[-./]| {{1,2}}(?!{_AN_AMOUNT})|(?<=\))\n?|(?=\())"
 _EXTENSION = r" ?(?i:x|ext\.?|extension) ?\d{1,6}"
 # Digits in groups, or else one code.
 _CANDIDATE = re.compile(
@@ -34,6 +35,8 @@ _IBAN = re.compile(
 )
 _SPACED = (
     ("NATIONAL_ID", re.compile(r"\b[A-Z]{2} ?\d\d \d\d \d\d ?[A-D]\b")),
+    ("NATIONAL_ID", re.compile(r"\b[A-Z]{1,2}\d{6}\([\dA]\)")),
+    ("ID", re.compile(r"\b\d{1,2}:\d\d-[A-Za-z]{2}-\d{3,6}(?:-[A-Z]{2,4}){0,2}\b")),  # a US federal case
     ("VEHICLE_ID", re.compile(r"\b(?!FY)[A-Z]{2}[0-267][0-9] [A-Z]{3}\b(?! [A-Z]{2})")),
     ("CREDIT_CARD", re.compile(r"(?<![\w*•])(?:\d{4,6}[ -]?)?(?:[*xX•]{4}[ -]?){1,3}+[*xX•]{0,3}\d{4}\b")),
     ("US_SSN", re.compile(r"(?<![\w*•])[*xX•]{3}-[*xX•]{2}-\d{4}\b")),
@@ -42,14 +45,20 @@ _SPACED = (
     ("LOCATION", re.compile(r"\b(?i:lat|latitude|lon|lng|longitude)\W{1,6}?(-?\d{1,3}\.\d{2,})")),
     ("LOCATION", re.compile(r"\b\d{1,3}° ?\d{1,2}['′] ?(?:[\d.]{1,7}[\"″] ?)?[NSEW]\b")),
 )
-_MAY_BE_SPACED = re.compile(r"\d\d [\dA-Z]|[*xX•][ -]?\d{4}|-8\d\d-|\.\d\d|°")
+_MAY_BE_SPACED = re.compile(r"\d\d [\dA-Z]|[*xX•][ -]?\d{4}|-8\d\d-|\.\d\d|°|\d\(|:\d\d-")
 _DIGIT_WORD = r"(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|double|triple)\b"
-_SPOKEN = re.compile(rf"\b{_DIGIT_WORD}(?:[ ,.-]{{1,3}}{_DIGIT_WORD}){{3,40}}", re.I)
+_SAID = rf"(?:{_DIGIT_WORD}|\d{{1,4}}\b)"
+_SPOKEN = re.compile(rf"\b(?:\d{{1,4}}[ -]){{0,2}}{_DIGIT_WORD}[ ,.-]{{1,3}}{_DIGIT_WORD}(?:[ ,.-]{{1,3}}{_SAID}){{1,40}}", re.I)
+# A booking's code may have no digit at all.
+_LOCATOR = re.compile(
+    r"\b(?:[Cc]onfirmation|[Bb]ooking|[Rr]eservation|[Ll]ocator|PNR)(?: (?:[Cc]ode|[Rr]ef|[Rr]eference|[Nn]umber|is))*+"
+    r"(?<![a-z]ion)(?<!ing)[:# ]{1,3}([A-Z]{6})\b(?! [A-Z]{2})"
+)
 _BIC = re.compile(r"\b(?i:swift|bic)\b[^.\n]{0,40}?\b([A-Z]{6}[A-Z0-9]{2,6})\b")
 _SURE_SHAPES = (
     ("US_SSN", re.compile(r"\d{3}([-. ])\d\d\1\d{4}")),
     ("CREDIT_CARD", re.compile(r"[2-6]\d{3}(?:(?:[-. ]{1,3}\d{4}){3}(?:[- ]\d{1,3})?|[- ]\d{6}[- ]\d{4,5})")),
-    ("PHONE_NUMBER", re.compile(r"\+[1-9 ][^.]{7,}|\+\d{1,3}(?:\.\d+){2,}|0\d(?:\.\d\d){4}")),
+    ("PHONE_NUMBER", re.compile(r"\+[1-9 ][^.]{7,}|\+\d{1,3}(?:\.\d+){2,}|0\d(?:(?:\.\d\d){4}|(?:\.\d{3,4}){2})")),
     ("PHONE_NUMBER", re.compile(rf"(?:1[-. ]?)?\(?\d{{3}}\)?[-. ]{{1,3}}\d{{3}}[-. ]{{1,3}}\d{{4}}(?:{_EXTENSION})?")),
 )
 # Numbers that are written like an SSN or a phone number.
@@ -64,7 +73,9 @@ _ORDINARY = re.compile(
 )
 _DIGITS_ALONE = re.compile(rf"[^A-Za-z]++(?:{_EXTENSION})?")
 _BORDER = re.compile(r"(?<=\d)[A-Za-z]|(?<=[A-Za-z])\d")
-_LETTERS_BEFORE = re.compile(r"(?<![\w'])([A-Z]{1,4}) $")
+_HUMP = re.compile(r"[a-z][A-Z]")
+_BANK_CODE = re.compile(r"[A-Z]{4}([A-Z]{2})[A-Z\d]{2}(?:[A-Z\d]{3})?")
+_LETTERS_BEFORE = re.compile(r"(?<![\w'-])((?:[A-ZÄÖÜ]{1,3}-)?[A-ZÄÖÜ]{1,5})[ -]$")
 _GROUPS_AFTER = re.compile(r"(?: (?:(?=[A-Z-]{0,11}\d)[A-Z0-9-]{2,12}|[A-Z]{1,3})(?![\w:']|[.,]\d)){1,4}")
 _NO_GROUP = word_set("""
     I IS WAS NO ID ON IN AT TO OF AND FOR THE OR BY BUT NOT HAS DOB SSN MRN VIN PIN NHS DL CC NPI ZIP CVV EXP TEL FAX
@@ -74,6 +85,7 @@ _ALL_DIGITS = ("PHONE_NUMBER", "SECRET", "CREDIT_CARD", "US_SSN", "DATE_TIME", H
 
 def find_numbers(text: str) -> Iterator[Find]:
     yield from as_finds(_BIC.finditer(text), "US_BANK_NUMBER")
+    yield from as_finds(_LOCATOR.finditer(text), "ID")
     yield from _spoken(text)
     if not _DIGIT.search(text):
         return
@@ -90,8 +102,8 @@ def find_numbers(text: str) -> Iterator[Find]:
 
 def _spoken(text: str) -> Iterator[Find]:
     for match in _SPOKEN.finditer(text):
-        label, length = label_of(text, match.start()), len(re.findall(r"\w+", match.group()))
-        if label and label.entity != HARMLESS and (label.marked or length > 5):
+        label, length = label_of(text, match.start()), len(re.findall(r"\d|[^\W\d]+", match.group()))
+        if label and label.entity != HARMLESS and length > (3 if label.marked else 5):
             yield Find(*match.span(), label.entity)
         elif length > 6:
             yield Find(*match.span(), "PHONE_NUMBER")
@@ -119,8 +131,10 @@ def _judge(text: str, find: Find) -> Find | None:
         return find._replace(entity=label.entity if label and label.direct and label.entity in _LOOK_ALIKES else shape)
     if label and label.entity == HARMLESS and (label.direct or len(value) < 12):
         return None
-    is_announced = label is not None and label.direct and len(digits) > (4 if label.marked else 8)
-    if not is_announced and (is_quantity(text, find) or _ORDINARY.fullmatch(value)):
+    is_announced = label and label.direct and len(digits) > (4 if label.marked else 8)
+    if not (label and label.marked and is_announced) and is_quantity(text, find):
+        return None
+    if not is_announced and _ORDINARY.fullmatch(value):
         return None
     if label and label.entity != HARMLESS:
         whole = _with_groups_after(text, find) if label.direct and label.entity not in _ALL_DIGITS else find
@@ -133,8 +147,8 @@ def _judge(text: str, find: Find) -> Find | None:
 def _labelled(text: str, find: Find) -> tuple[Label | None, Find]:
     """A plate or a licence number may start with letters that stand apart."""
     label = label_of(text, find.start)
-    letters = _LETTERS_BEFORE.search(before(text, find.start, 6))
-    if label and not label.direct and letters and letters[1] not in _NO_GROUP:
+    letters = _LETTERS_BEFORE.search(before(text, find.start, 11))
+    if not (label and label.direct) and letters and letters[1] not in _NO_GROUP:
         start = find.start - len(letters.group())
         if (earlier := label_of(text, start)) and earlier.direct and earlier.entity not in _ALL_DIGITS:
             return earlier, find._replace(start=start)
@@ -171,7 +185,7 @@ def _fits(label: Label, value: str) -> bool:
     if label.entity in ("SECRET", "VEHICLE_ID", "POSTAL_CODE"):
         return size > 3 and digits > (1 if label.direct else 2)
     if label.direct:
-        return digits > 3 or (size > 5 and digits > 1)
+        return digits > 3 or (size > 5 and digits > (0 if value.isupper() else 1))
     return digits > 4 or (size > 6 and digits > 3)
 
 
@@ -189,8 +203,11 @@ def _code_shape(value: str) -> str | None:
     """The type of letters and digits that nothing explains. A product's model, such as WH-1000XM4, is shorter."""
     groups = re.findall(r"\d+", value)
     size, borders = sum(map(str.isalnum, value)), len(_BORDER.findall(value))
-    if size > 19 and borders > 3 and value not in (value.lower(), value.upper()):
+    is_random = borders + len(_HUMP.findall(value)) > max(3, size / 3) or (size > 19 and borders > 3)
+    if size > 7 and is_random and value not in (value.lower(), value.upper()):
         return "SECRET"
+    if (bank := _BANK_CODE.fullmatch(value)) and bank[1] in SUPPORTED_REGIONS:
+        return "US_BANK_NUMBER"
     if size == len(value) == 17 and value.isupper() and borders > 1:
         return "VEHICLE_ID"
     is_long = sum(map(len, groups)) > 6 or max(map(len, groups), default=0) > (4 if size > 6 else 5)

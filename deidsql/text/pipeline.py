@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib.util
+import json
 import re
 import tempfile
 from collections.abc import Callable
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 _SPACY = "3.8"
 _CHANNEL = "conda-forge"
 _PACKAGE_NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+# Reading these takes most of a worker's start. The table of strings fills again as texts come.
+_NOT_READ = ("tagger", "morphologizer", "parser", "senter", "lemmatizer", "attribute_ruler", "strings", "vectors")
 
 
 def is_present(model: str) -> bool:
@@ -59,7 +62,8 @@ def load(model: str, language: str) -> "Language":
     if found is None:
         raise StartError(f"the spaCy pipeline `{model}` is not on this machine", _offline_fix(model))
     try:
-        nlp = spacy.load(found)
+        nlp = spacy.load(found, exclude=_NOT_READ)
+        _map_vectors(nlp)
     except (OSError, ValueError, ImportError, AttributeError):
         raise StartError(
             f"`text.model` names {model}, which spaCy cannot load", f"it must be a pipeline for spaCy {_SPACY}"
@@ -71,6 +75,24 @@ def load(model: str, language: str) -> "Language":
         )
     _keep_ner(nlp, model)
     return nlp
+
+
+def spellings(nlp: "Language") -> list[str]:
+    """Every word that the pipeline was saved with."""
+    return list(json.loads((_vocabulary_folder(nlp) / "strings.json").read_bytes()))
+
+
+def _vocabulary_folder(nlp: "Language") -> Path:
+    return Path(str(nlp.path), "vocab")
+
+
+def _map_vectors(nlp: "Language") -> None:
+    """Mapped and not read, so that all workers on a machine share one copy of some 400 MB."""
+    import numpy as np
+
+    folder = _vocabulary_folder(nlp)
+    nlp.vocab.vectors.from_disk(folder, exclude=["strings", "vectors"])
+    nlp.vocab.vectors.data = np.asarray(np.load(folder / "vectors", mmap_mode="c"))
 
 
 def _keep_ner(nlp: "Language", model: str) -> None:

@@ -19,8 +19,12 @@ _SITES = _CARE | word_set("""
     university airport station prison
 """)
 _LANDSCAPE = word_set(
-    "city town beach springs falls park lake valley heights hills creek river island bay harbor point"
+    """
+    city town beach springs falls park lake valley heights hills creek river island bay harbor point village district
+    township prairie grove ridge rock hill vale junction
+"""
 )
+_PREMISES = word_set("office branch store shop depot warehouse plant campus site facility location area region")
 _SAINTS = word_set("st saint mt mount ft fort")
 _WARDS = word_set("""
     cardiology oncology neurology dermatology pediatric outpatient inpatient pain sleep diabetes dental emergency urgent
@@ -30,12 +34,14 @@ _IN = word_set("in near from at outside around")
 _STAYING = word_set("""
     seen treated admitted evaluated diagnosed transferred discharged hospitalized hospitalised operated presented
     visited referred followed examined lives live living lived resides residing resident born moved moving relocated
-    based located grew raised native visit appointment surgery patient pt dr
+    based located grew raised native visit appointment surgery patient pt dr dialysis chemo labs scan therapy care
 """)
-_FIELDS = word_set("city town village county location birthplace hometown facility hospital clinic suburb district")
+_HOMES = word_set("live lives living lived reside resides residing born raised based works up")
+_FIELDS = word_set("location facility hospital clinic")
 _COMPASS = word_set("north south east west northern southern eastern western central")
-_PREFIXES = word_set("new san santa los las el")
+_PREFIXES = word_set("new san santa los las el st fort port lake mount east west north south")
 _STATE_CODE = re.compile(rf", ?(?:{'|'.join(Provider.states_abbr)}|ON|BC|QC|NSW|VIC|QLD)\b(?! [A-Z]{{2}}|\.[A-Z])")
+_HYPHENATED = re.compile(r"(?:-(?:on|upon|by|in|under|the|le|la|sur|en|am)(?=-))+-[^\W\d_]+", re.I)
 _LONGEST = 10
 
 Run = list[Word]
@@ -52,14 +58,19 @@ def find_places(text: str, words: list[Word]) -> Iterator[Find]:
                 place = _site(run) or _town(text, run) or place
         if place:
             place = [place[0].previous, *place] if place[0].caseless and place[0].leader in _PREFIXES else place
-            code = _STATE_CODE.match(text, place[-1].end)
-            yield Find(place[0].start, code.end() if code else place[-1].end, "LOCATION")
+            last = place[-1].next if place[-1].caseless and place[-1].beside in _LANDSCAPE else place[-1]
+            rest = _HYPHENATED.match(text, last.end)
+            end = rest.end() if rest else last.end
+            code = _STATE_CODE.match(text, end)
+            yield Find(place[0].start, code.end() if code else end, "LOCATION")
 
 
 def _is_capitalised(word: Word) -> bool:
     if word.capital:
         return word.kind != Kind.STOP or (word.label == "LOCATION" and not word.opens)
-    return word.kind not in (*ORDINARY, Kind.EITHER) and word.text.isupper()
+    if word.kind in (Kind.WORD, Kind.EITHER):  # LA General
+        return word.text.isupper() and len(word.text) < 4 and word.beside in _SITES and not word.next.caseless
+    return word.kind != Kind.STOP and word.text.isupper()
 
 
 def _run_from(first: Word) -> Run:
@@ -127,8 +138,10 @@ def _is_stayed_at(run: Run) -> bool:
     first, preposition = run[0], _preposition(run[0])
     if _is_region(run) or (first.label == "PERSON" and preposition.lower in ("to", "from")):
         return False
-    if len(run) == 1 and (first.kind in ORDINARY or len(first.text) < 4):  # a ward, such as the ICU
-        return False
+    if len(run) == 1 and first.kind in ORDINARY:
+        return preposition.lower in ("in", "near") and preposition.previous.lower in _HOMES and first.kind == Kind.WORD
+    if len(run) == 1 and (len(first.text) < 4 or first.text.endswith("CU")) and not first.text.endswith(("H", "MC")):
+        return False  # a ward, such as the ICU, and no hospital or medical center
     if any(word.sense in ("drug", "illness") and word.capital for word in run):
         return False
     return preposition.previous.lower in _STAYING or (preposition.lower == "at" and _tells_of_a_stay(first))
@@ -147,6 +160,10 @@ def _town(text: str, run: Run) -> Run:
     has_state = _STATE_CODE.match(text, last.end) and last.next.text not in ("MD", "PA")
     if in_field or (has_state and (any(map(_is_proper, run)) or (len(run) < 4 and not first.opens))):
         return [] if _is_region(run) else run
+    if last.beside in _PREMISES and first.leader in ("our", "the", "your") and all(word.kind in PROPER for word in run):
+        return run
+    if len(run) == 2 and last.lower in _LANDSCAPE and _preposition(first).lower in (*_IN, "to") and not _is_region(run):
+        return run
     marked = [word for word in run if _is_marked(word) and not _is_in_a_region(word)]
     if not marked or _is_region(marked):
         return []
@@ -177,8 +194,8 @@ def _caseless_place(word: Word) -> Run:
                 return [part.previous if part.previous.lower in _SAINTS else part, word]
             if (part.kind == Kind.STOP and part.lower != "s") or part.next.opens:
                 break
-    if word.kind in PROPER and word.leader in _IN and len(word.text) > 3 and not word.capital:
-        is_home = word.leader in ("in", "near") and word.previous.previous.lower in ("live", "lives", "living", "born")
+    if word.kind in PROPER and word.leader in (*_IN, "to", *_PREFIXES) and len(word.text) > 3 and not word.capital:
+        is_home = word.leader in ("in", "near") and word.previous.previous.lower in _HOMES
         if is_home or (word.kind == Kind.PLACE and not _is_in_a_region(word)):
             return [word]
     return []

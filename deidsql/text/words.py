@@ -93,9 +93,13 @@ def _is_break(gap: str, previous: Word) -> bool:
 
 def _restore_capitals(words: list[Word]) -> None:
     careless = not any(word.capital and not word.opens and word.text != "I" for word in words)
+    is_english = sum(word.kind in ORDINARY for word in words) * 3 >= len(words)
     for word in words:
         if word.caseless and word.kind in (Kind.NAME, Kind.PLACE):
             word.capital = word.sure or (word.text.isupper() and len(word.text) > 3)
+        elif word.caseless and word.kind == Kind.UNKNOWN and is_english:
+            has_no_case = word.lower == word.text.upper()  # as in Chinese or Arabic
+            word.capital = has_no_case or (careless and word.sure and word.gap[-1:] not in ("-", "_", ".", "/", "="))
     for second in words:
         first = second.previous
         if second.kind in ORDINARY or first.kind in ORDINARY or not second.caseless:
@@ -114,9 +118,10 @@ def _vouch_for_each_other(first: Word, second: Word) -> bool:
     if first.kind in PROPER and second.kind in PROPER:
         return first.sure or second.sure or first.given
     if first.kind in PROPER:
-        return first.given and second.surname and (first.sure or second.sure)
+        return first.given and second.surname and (first.sure or second.sure or first.kind == Kind.NAME)
     if second.kind in PROPER:
-        return first.given and (first.sure or first.kind != Kind.EITHER) and (second.sure or second.surname)
+        is_often_a_name = first.sure or first.kind != Kind.EITHER or (second.sure and not second.given)
+        return first.given and is_often_a_name and (second.sure or second.surname) and first.lower not in ("will", "may")
     return first.given and second.surname and first.sure and second.sure
 
 

@@ -1,0 +1,60 @@
+"""What the letters alone say of a word that no list holds."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable
+from functools import cached_property
+
+from deidsql.text.plain import fold
+
+# Log odds of a name: above the first it is one whatever else it might be, and below the second it is none.
+_CLEARLY, _HARDLY = 6, -3
+_LONGEST = 24
+_TECHNICAL = re.compile(
+    r"(?:tion|ment|ize|ized|ism|ity|ous|ical|[^eijkmv]ic|ive|ible|itis|osis|emia|pathy|tomy|plasty|scopy|gram|graphy)s?$"
+)
+_NOISE = re.compile(r"(.)\1\1|[b-df-hj-np-tv-x]{5}|^[b-df-hj-np-tv-xz]+$|^(..)\2\2")
+_AFFIXED = re.compile(r"(?:un|re|de|non|pre|post|mis|anti|sub|a)?(.{4,}?)(?:s|e?d|ing|ers?|ly|ness|less|able|ish|y)?")
+
+
+class Spelling:
+    def __init__(self, names: Iterable[str], words: Collection[str]) -> None:
+        self._words = frozenset(words)
+        in_names, in_words = (Counter(gram for word in group for gram in _trigrams(word)) for group in (names, words))
+        scale = (in_words.total() + 1) / (in_names.total() + 1)
+        self._odds = {gram: math.log((in_names[gram] * scale + 1) / (in_words[gram] + 1)) for gram in in_names | in_words}
+
+    def is_like_a_name(self, word: str) -> bool:
+        """Unless it reads as a slip of the finger, a coinage from ordinary words, a technical term or noise."""
+        if not 3 < len(word) <= _LONGEST or _NOISE.search(word):
+            return False
+        odds = sum(self._odds.get(trigram, 0.5) for trigram in _trigrams(fold(word)))
+        if not _HARDLY < odds < _CLEARLY:
+            return odds > 0
+        return not (_TECHNICAL.search(word) or self._is_coined(word) or self._is_mistyped(word))
+
+    def _is_coined(self, word: str) -> bool:
+        if (affixed := _AFFIXED.fullmatch(word)) and affixed[1] in self._words:
+            return True
+        return any(word[:cut] in self._words and word[cut:] in self._words for cut in range(3, len(word) - 3))
+
+    def _is_mistyped(self, word: str) -> bool:
+        """One letter more, fewer or swapped. Any short name is that near to some word."""
+        swaps = (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(len(word) - 1))
+        if not self._words.isdisjoint(swaps):
+            return True
+        return len(word) > 5 and (word in self._short_of_a_letter or not self._words.isdisjoint(_shortened(word)))
+
+    @cached_property
+    def _short_of_a_letter(self) -> frozenset[str]:
+        return frozenset(short for word in self._words if len(word) > 6 for short in _shortened(word))
+
+
+def _shortened(word: str) -> list[str]:
+    return [word[:index] + word[index + 1 :] for index in range(1, len(word))]
+
+
+def _trigrams(word: str) -> list[str]:
+    padded = f"^{word}$"
+    return [padded[index : index + 3] for index in range(len(word))]
