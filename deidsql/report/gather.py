@@ -20,6 +20,7 @@ from deidsql.runtime.inputs import Inputs, Stores
 from deidsql.runtime.inventory import orphans
 from deidsql.runtime.keyring import check_key
 from deidsql.runtime.results import PUBLISHED, Record
+from deidsql.runtime.safety.groups import quasi_identifiers
 from deidsql.runtime.schedule import Schedule
 from deidsql.runtime.workspace import Scratch, Workspace
 
@@ -70,6 +71,7 @@ def _table(node: int, model: CompiledModel, settings: Settings, standing: Standi
         published=model.config.publish,
         k=next(k for k in yardsticks if k and k > 1),
         unit="rows" if model.subjects.kind == "rows" else "people",
+        traits=tuple(quasi_identifiers(model)),
         state=standing.state,
         why=standing.why,
         table_version=standing.table_version,

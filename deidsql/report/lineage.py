@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable, Mapping
 
 from deidsql.compiler.plan import Column, CompiledModel, Origin, Plan
-from deidsql.project.records import SourceTable
+from deidsql.project.records import SourceColumn, SourceTable
 from deidsql.report import wording
-from deidsql.report.records import Field, Lineage, Node
+from deidsql.report.records import Field, Lineage, Node, Stop
 
 
 def trace_lineage(plan: Plan, selected: Collection[str]) -> Lineage:
@@ -17,26 +17,41 @@ def trace_lineage(plan: Plan, selected: Collection[str]) -> Lineage:
 
     # A fate is told of the whole project: a column that only an unselected table holds is not "left out".
     fates = _fates(model for model in plan.models.values() if model.stored)
-    source_at = {table.id: number for number, table in enumerate(sources)}
-    model_at = {model.name: number for number, model in enumerate(models, len(sources))}
+    node_at = {table.id: number for number, table in enumerate(sources)}
+    node_at |= {model.name: number for number, model in enumerate(models, len(sources))}
+    columns = {_label(model.name, column.name): column for model in models for column in model.columns}
     nodes = [_source(table, fates) for table in sources]
-    source_places, model_places = _places(nodes, 0), {}
-    macros: dict[str, str | None] = {}
     for model in models:
-        parents = [source_at[name] for name in model.direct_sources]
-        parents += [model_at[name] for name in model.refs if name != model.name]
-        fields = tuple(_field(model, column, macros) for column in model.columns)
-        macros |= {f"{model.name}.{column.name}".lower(): column.macro for column in model.columns}
-        nodes.append(Node(model.name, model.config.materialized, fields, model.model.owner, tuple(parents)))
-        model_places |= _places(nodes[-1:], model_at[model.name])
+        parents = tuple(node_at[name] for name in (*model.direct_sources, *model.refs) if name != model.name)
+        fields = tuple(_field(model, column, columns) for column in model.columns)
+        nodes.append(Node(model.name, model.config.materialized, fields, model.model.owner, parents))
+    source_stops, model_stops = _stops(nodes[: len(sources)], 0), _stops(nodes[len(sources) :], len(sources))
 
-    def path(origin: Origin) -> tuple[tuple[int, int], ...]:
-        first = source_places[f"{origin.source}.{origin.column}".lower()]
+    def path(origin: Origin) -> tuple[Stop, ...]:
         # An increment that reads its own table passes a column twice.
-        return first, *dict.fromkeys(model_places[label.lower()] for label in origin.path[1:])
+        labels = list(dict.fromkeys(label.lower() for label in origin.path[1:]))
+        stops = [source_stops[_label(origin.source, origin.column)]]
+        before = None
+        for label in labels:
+            column, stop = columns[label], model_stops[label]
+            macro = _macro_so_far(column, origin)
+            again = macro == column.macro and nodes[stop.node].fields[stop.field].applied_here
+            stops.append(stop._replace(macro=macro) if macro != before or again else stop)
+            before = macro
+        return tuple(stops)
 
-    paths = (path(origin) for model in models for column in model.columns for origin in column.origins)
+    paths = (path(origin) for column in columns.values() for origin in column.origins)
     return Lineage(tuple(nodes), tuple(dict.fromkeys(paths)))
+
+
+def _label(table: str, column: str) -> str:
+    return f"{table}.{column}".lower()
+
+
+def _macro_so_far(column: Column, origin: Origin) -> str | None:
+    """The last macro that `origin` had passed at a column on its path. The column's other parts may have others."""
+    macros = [one.macro for one in column.origins if (one.source, one.column) == (origin.source, origin.column)]
+    return origin.macro if origin.macro in macros else next(iter(macros), None)
 
 
 def _with_ancestors(plan: Plan, selected: Collection[str]) -> list[CompiledModel]:
@@ -47,41 +62,40 @@ def _with_ancestors(plan: Plan, selected: Collection[str]) -> list[CompiledModel
     return [model for model in plan.models.values() if model.name in wanted]
 
 
-def _places(nodes: Iterable[Node], start: int) -> dict[str, tuple[int, int]]:
+def _stops(nodes: Iterable[Node], start: int) -> dict[str, Stop]:
     return {
-        f"{node.name}.{field.name}".lower(): (number, position)
+        _label(node.name, field.name): Stop(number, position)
         for number, node in enumerate(nodes, start)
         for position, field in enumerate(node.fields)
     }
 
 
-def _source(table: SourceTable, fates: Mapping[tuple[str, str], str]) -> Node:
-    def fate(name: str, class_: str | None) -> str | None:
-        return None if class_ == "public" else fates.get((table.id, name.lower()), "left_out")
+def _source(table: SourceTable, fates: Mapping[str, str]) -> Node:
+    def field(column: SourceColumn) -> Field:
+        fate = None if column.class_ == "public" else fates.get(_label(table.id, column.name), "left_out")
+        return Field(column.name, (str(column.class_),), fate=fate)
 
-    fields = tuple(Field(one.name, one.class_, fate=fate(one.name, one.class_)) for one in table.columns)
+    fields = tuple(map(field, table.columns))
     return Node(table.id, "source", fields, table.owner)
 
 
-def _field(model: CompiledModel, column: Column, macros: Mapping[str, str | None]) -> Field:
-    """`macros` has those of the models before this one, by column."""
-    paths = [origin.path for origin in column.origins if origin.macro == column.macro]
-    inherited = bool(paths) and all(macros.get(path[-2].lower()) == column.macro for path in paths)
+def _field(model: CompiledModel, column: Column, columns: Mapping[str, Column]) -> Field:
+    inputs = [columns.get(origin.path[-2].lower()) for origin in column.origins if origin.macro == column.macro]
+    inherited = bool(inputs) and all(one and (one.macro, one.params) == (column.macro, column.params) for one in inputs)
     return Field(
         column.name,
-        column.class_,
+        tuple(dict.fromkeys(origin.class_ for origin in column.origins)),
         column.macro,
         wording.protection(column.macro, column.params),
         applied_here=bool(column.macro) and not inherited,
         waived=column.macro == "reveal" or any(waiver.column == column.name for waiver in model.waivers),
-        quasi=column.quasi,
     )
 
 
-def _fates(models: Iterable[CompiledModel]) -> dict[tuple[str, str], str]:
+def _fates(models: Iterable[CompiledModel]) -> dict[str, str]:
     """For each source column that is stored in some form, the form that shows most."""
     order = list(wording.FATES)
-    fates: dict[tuple[str, str], str] = {}
+    fates: dict[str, str] = {}
     for model in models:
         waived = {(waiver.column, waiver.macro) for waiver in model.waivers}
         for column in model.columns:
@@ -90,6 +104,6 @@ def _fates(models: Iterable[CompiledModel]) -> dict[tuple[str, str], str]:
                     fate = "waived"
                 else:
                     fate = "replaced" if origin.macro in wording.REPLACING else "reduced" if origin.macro else "kept"
-                key = origin.source, origin.column.lower()
+                key = _label(origin.source, origin.column)
                 fates[key] = max(fate, fates.get(key, fate), key=order.index)
     return fates

@@ -1,6 +1,7 @@
 """All that the page is made from: names, counts and statistics, and never a cell's value, raw or protected."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from deidsql.runtime.results import Record
 
@@ -10,13 +11,16 @@ class Field:
     """A column of a source or model."""
 
     name: str
-    class_: str | None = None
+    classes: tuple[str, ...]  # of the source columns that it is made from
     macro: str | None = None
     protection: str = ""  # what the macro does, in plain words
     applied_here: bool = False  # else a model before this one applied the macro
     waived: bool = False  # its macro gives a protection up
-    quasi: bool = False
     fate: str | None = None  # of a personal source column: a key of `wording.FATES`
+
+    @property
+    def personal(self) -> bool:
+        return any(class_ != "public" for class_ in self.classes)
 
 
 @dataclass(frozen=True)
@@ -30,10 +34,18 @@ class Node:
     parents: tuple[int, ...] = ()
 
 
+class Stop(NamedTuple):
+    """A column on a path, by its place in the graph, and the macro that the value passed on its way in."""
+
+    node: int
+    field: int
+    macro: str | None = None
+
+
 @dataclass(frozen=True)
 class Lineage:
     nodes: tuple[Node, ...]  # each after its parents
-    paths: tuple[tuple[tuple[int, int], ...], ...]  # from a source's column to a model's, as (node, field) places
+    paths: tuple[tuple[Stop, ...], ...]  # each from a source's column to a model's
 
 
 @dataclass(frozen=True)
@@ -87,6 +99,7 @@ class Table:
     published: bool  # else it is kept under `private`
     k: int  # the size that its groups are held against
     unit: str  # what k counts: people or rows
+    traits: tuple[str, ...]  # the quasi-identifiers that make the groups
     state: str  # current, stale or not built
     why: str = ""
     table_version: int | None = None

@@ -3,16 +3,19 @@
 from dataclasses import dataclass, replace
 
 import pandas as pd
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import Column as Expression
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql import types as T
 
-from deidsql.compiler.plan import HIDDEN, SUBJECT, CompiledModel, Query
+from deidsql.compiler.plan import HIDDEN, SUBJECT, Column, CompiledModel, Query
+from deidsql.project.classes import IDENTIFIERS
 from deidsql.report.pairs import Kind, Pair, Sample, Values
 from deidsql.runtime.fields import named
 from deidsql.runtime.inputs import Inputs
 
 _SEED = 1
+_CODES = ("pseudonymize", "encrypt_format", "tokenize")  # they have no order, even where they are numbers
 _MOST_SCRUBBED_ROWS = 2000  # NER reads a few hundred a second
 _LONGEST_TEXT = 2000
 _SECONDS_A_DAY = 86400
@@ -28,17 +31,17 @@ def draw(inputs: Inputs, model: CompiledModel, query: Query, most: int, expected
     """At most `most` of the rows of `query`, of which there are about `expected`."""
     scrubs = any(call.kind == "scrub" for call in query.udfs)
     most = min(most, _MOST_SCRUBBED_ROWS) if scrubs else most
-    random = True
     if model.row_by_row:
         whole = {name: inputs.relation(name) for name in (*query.sources, *query.models)}
-        total = sum(one.read for one in whole.values()) if model.projects else expected
-        rows = inputs.frame(query, {name: _thinned(one.rows, most, total) for name, one in whole.items()})
+        expected = sum(one.read for one in whole.values()) if model.projects else expected
+        rows = inputs.frame(query, {name: _thinned(one.rows, most, expected) for name, one in whole.items()})
     elif scrubs:
         # Spark would scrub every row before it drew among them.
-        rows, random = inputs.frame(query), expected <= most
+        rows, expected = inputs.frame(query), 0
     else:
         rows = _thinned(inputs.frame(query), most, expected)
-    return replace(_collect(model, rows.limit(most)), random=random)
+    sample = _collect(model, rows.limit(most))
+    return replace(sample, random=expected >= most or sample.rows < most)
 
 
 def _thinned(rows: DataFrame, most: int, total: int) -> DataFrame:
@@ -49,32 +52,36 @@ def _collect(model: CompiledModel, rows: DataFrame) -> Sample:
     types = {field.name: field.dataType for field in rows.schema}
     sides: dict[str, list[_Wanted]] = {}
     for column in model.columns:
-        names = [name for name in (f"{HIDDEN}raw_{column.name}", column.name) if name in types]
-        if len(names) > 1 or model.config.utility_target:
-            # A code has no order, even where it is a number.
-            coded = column.macro in ("pseudonymize", "encrypt_format", "tokenize", "hash", "encrypt")
-            text = column.macro in ("scrub", "scrub_patterns")
-            sides[column.name] = [_Wanted(name, "label" if coded else _kind(types[name], text)) for name in names]
+        raw = f"{HIDDEN}raw_{column.name}"
+        after = _Wanted(column.name, "label" if column.macro in _CODES else _kind(column, types[column.name]))
+        if raw in types:
+            sides[column.name] = [_Wanted(raw, _kind(column, types[raw])), after]
+        elif model.config.utility_target:
+            sides[column.name] = [after]
     subject = model.subjects.column or (SUBJECT if model.subjects.kind == "hidden" else None)
     person = _Wanted(subject, "label") if subject in types else None
 
     wanted = list(dict.fromkeys([*(one for pair in sides.values() for one in pair), *filter(None, [person])]))
-    selected = rows.select(*(_as_kind(one, types[one.name]).alias(f"c{at}") for at, one in enumerate(wanted)))
+    selected = rows.select(*(_as_kind(one).alias(f"c{at}") for at, one in enumerate(wanted)))
     table = pd.DataFrame(selected.collect(), columns=selected.columns)
     values = {one: _values(one.kind, table[f"c{at}"]) for at, one in enumerate(wanted)}
     pairs = {name: Pair(values[pair[0]], values[pair[-1]], len(pair) > 1) for name, pair in sides.items()}
     return Sample(len(table), pairs, values[person].cells if person else None)
 
 
-def _kind(type_: T.DataType, text: bool) -> Kind:
+def _kind(column: Column, type_: T.DataType) -> Kind:
+    if column.macro in ("scrub", "scrub_patterns"):
+        return "text"
+    if column.class_ in IDENTIFIERS:
+        return "label"
     if isinstance(type_, T.NumericType):
         return "number"
     if isinstance(type_, T.DateType | T.TimestampType | T.TimestampNTZType):
         return "time"
-    return "text" if text else "label"
+    return "label"
 
 
-def _as_kind(wanted: _Wanted, type_: T.DataType) -> Column:
+def _as_kind(wanted: _Wanted) -> Expression:
     value = named(wanted.name)
     if wanted.kind == "number":
         return value.cast("double")

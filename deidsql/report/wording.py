@@ -1,6 +1,6 @@
 """Macros, classes and tests in words for a reader who knows no SQL."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 # What can become of a personal source column, from the least shown to the most.
@@ -114,5 +114,5 @@ def protection(macro: str | None, params: Mapping[str, Any]) -> str:
     return PROTECTIONS.get(macro, OWN_FUNCTION).format_map(params)
 
 
-def class_name(class_: str | None) -> str:
-    return CLASSES.get(class_, class_.replace("_", " ")) if class_ else "computed"
+def class_names(classes: Sequence[str]) -> str:
+    return ", ".join(CLASSES.get(class_, class_.replace("_", " ")) for class_ in classes) or "computed"

@@ -51,7 +51,9 @@ def run(**changes):
 
 def table(node=0, record=None, **changes):
     record = record or run()
-    return replace(Table(node, "", True, 5, "people", "current", "", 0, "0123abcd", record, (record,)), **changes)
+    return replace(
+        Table(node, "", True, 5, "people", ("region",), "current", "", 0, "0123abcd", record, (record,)), **changes
+    )
 
 
 def report_of(plan, **changes):

@@ -14,7 +14,7 @@ def plan(tmp_path):
 
 def named_paths(lineage):
     nodes = lineage.nodes
-    return {" ".join(f"{nodes[n].name}.{nodes[n].fields[f].name}" for n, f in path) for path in lineage.paths}
+    return {" ".join(f"{nodes[n].name}.{nodes[n].fields[f].name}" for n, f, _ in path) for path in lineage.paths}
 
 
 def fields(lineage, name):
@@ -31,6 +31,27 @@ def test_a_macro_is_credited_to_the_model_that_applies_it(plan):
     assert fields(lineage, "people")["person"].applied_here
     assert not fields(lineage, "plans")["person"].applied_here
     assert fields(lineage, "plans")["person"].macro == "pseudonymize"
+
+
+def test_each_path_names_the_macros_that_it_passed_itself(tmp_path):
+    files = {
+        "models/mixed.sql": """
+            select concat(<< pseudonymize('email') >>, << mask('card', suffix=4) >>, job) as code,
+                << postal_prefix('zip') >>
+            from << source('landing', 'people') >>
+        """,
+        "models/coarser.sql": """
+            << config(k_counts='rows') >> select code, << postal_prefix('zip', 1) >> from << ref('mixed') >>
+        """,
+    }
+    lineage = trace_lineage(plan_of(tmp_path, SHOP | files), ["coarser"])
+    source = lineage.nodes[0].fields
+    assert {source[path[0].field].name: [stop.macro for stop in path[1:]] for path in lineage.paths if path[2:]} == {
+        "email": ["pseudonymize", None],
+        "card": ["mask", None],
+        "job": [None, None],
+        "zip": ["postal_prefix", "postal_prefix"],
+    }
 
 
 def test_each_personal_column_has_a_fate(plan):

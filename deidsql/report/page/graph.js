@@ -18,6 +18,7 @@
   });
   const fields = new Map(nodes.flatMap((node) => node.fields.map((field) => [field.element.id, field])));
   const paths = data.paths.map((path) => path.map(([node, field]) => nodes[node].fields[field]));
+  const macrosOn = new Map(paths.map((path, at) => [path, data.paths[at].map(([, , macro]) => macro)]));
   let picked = null;
 
   const pathsThrough = (field) => paths.filter((path) => path.includes(field));
@@ -93,7 +94,8 @@
     const key = (path) => path.map((one) => one.element.id).join();
     const starts = new Set(through.map((path) => key(path.slice(0, -1))));
     const whole = through.filter((path) => !starts.has(key(path)));
-    const lines = (whole.length ? whole : [[field]]).slice(0, MOST_TRAILS).map((path) => make("ol", ...path.flatMap(stop)));
+    const stops = (path) => path.flatMap((one, at) => stop(one, macrosOn.get(path)?.[at]));
+    const lines = (whole.length ? whole : [[field]]).slice(0, MOST_TRAILS).map((path) => make("ol", ...stops(path)));
     if (whole.length > MOST_TRAILS) lines.push(make("small", `And ${whole.length - MOST_TRAILS} more paths, lit above.`));
     if (!whole.length) {
       const isSource = field.node.element.classList.contains("source");
@@ -102,13 +104,13 @@
     return lines;
   }
 
-  function stop(field) {
-    const { macro, protection, class: className } = field.element.dataset;
+  function stop(field, macro) {
+    const { macro: outermost, protection, class: className } = field.element.dataset;
     const owner = field.node.element.dataset.owner;
     const box = (head, detail) => make("li", make("span", ...head, make("small", detail)));
     const column = box([`${field.node.name} · `, make("b", field.name)], owner ? `${className} · owner: ${owner}` : className);
     if (!macro) return [column];
-    const step = box([make("b", protection)], macro);
+    const step = box([make("b", macro === outermost ? protection : "Protected")], macro);
     step.className = "step";
     return [step, column];
   }
