@@ -16,7 +16,7 @@ from deidsql.errors import DeidsqlError
 from deidsql.project.records import ProjectUdf, Settings
 from deidsql.transforms.parameters import TRACED
 from deidsql.transforms.protecting import passed
-from deidsql.transforms.values import Row, Step, Value, computed, distinct
+from deidsql.transforms.values import Beside, Row, Step, Value, computed, distinct
 
 _KEY, _TOKEN = f"{HIDDEN}key", f"{HIDDEN}token"
 _NO_JOIN_ON = {
@@ -160,4 +160,6 @@ def expand_udf(udf: ProjectUdf, arguments: Sequence[Value], scope: Scope) -> Val
     step = Step(udf.name, {}, udf.place, scrubs=True, waiver=udf.reason)
     traces = distinct(passed(t, step) if t.class_ in udf.protects and not t.steps else t for t in operands.traces)
     name = arguments[0].name if arguments else None
-    return replace(shaped(sql, udf.returns, traces), name=name, marks=operands.marks, claims=operands.claims)
+    beside = Beside(arguments[0].sql) if udf.protects and len(arguments) == 1 else None
+    result = shaped(sql, udf.returns, traces)
+    return replace(result, name=name, marks=operands.marks, claims=operands.claims, beside=beside)
