@@ -60,7 +60,7 @@ TESTS = {
     "not_null": "No value is missing",
     "unique": "No value is repeated",
     "accepted_values": "Only the listed values occur",
-    "relationships": "Each value has its match in another table",
+    "relationships": "Another table has a match for each value",
 }
 
 WAIVERS = {
