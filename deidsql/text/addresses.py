@@ -48,10 +48,13 @@ _NTH = r"\d{1,3}(?i:st|nd|rd|th)"
 _NAME = rf"(?:\p{{Lu}}\p{{L}}{{0,3}}\.|{_SOLID}\p{{Lu}}[\p{{L}}'-]{{0,30}}+|{_NTH})"
 _ANY_NAME = rf"(?:\p{{L}}{{1,2}}\.|{_SOLID}\p{{L}}[\p{{L}}'-]{{0,30}}+|{_NTH})"
 _LINKS = rf"(?:(?:{'|'.join(sorted(PARTICLES))}|des|las|los|dei|delle) |[dl]'){{0,2}}"
+_UNIT_WORD = (
+    r"\b(?i:apt|apartment|suite|ste|unit|flat|floor|fl|room|rm|bldg|building|box|lot|piso|apto|studio|level|block|blk"
+    r"|plot|sector|phase|(?:h|house)\.? ?no)\b\.? ?#? ?"
+)
 _UNIT = (
-    r"\b(?i:apt|apartment|suite|ste|unit|flat|floor|fl|room|rm|bldg|building|box|lot|piso|apto|studio|level"
-    r"|block|blk|plot|sector|phase|(?:h|house)\.? ?no)\b\.? ?#? ?(?:\d{1,5}[A-Za-z]?(?:/\d{1,4})?|[A-Z]-?\d{0,4})\b"
-    rf"|# ?\d{{1,5}}(?:[A-Z]|-\d{{1,4}})?\b|{_NTH} (?i:floor)|\d{{1,2}}[ºª°](?: ?[A-Z]\b)?"
+    rf"{_UNIT_WORD}(?:\d{{1,5}}[A-Za-z]?(?:/\d{{1,4}})?|[A-Z]-?\d{{0,4}})\b"
+    rf"|# ?\d{{1,5}}(?:[A-Z]|-\d{{1,4}})?\b|{_NTH} (?i:floor)|\d{{1,2}}[oaºª°](?: ?[A-Z]\b)?"
 )
 _NO_DOCTOR = r"(?<!Dr(?=\.? \p{Lu}\p{Ll}++(?![ ,]+[\dA-Z])))"
 _ROMANCE = r"(?i:rue|rua|calle|avenida|chemin|piazza|viale|ul\.)"
@@ -61,17 +64,18 @@ _STREET_FORMS = (
     rf"{_NUMBER} (?:(?:{_ANY_NAME} ){{1,2}}(?i:way|court|close|place|circle|crescent)(?=,|$| apt)|(?i:broadway)\b)",
     rf"{_HOUSE} (?:{_ROMANCE}|(?i:avenue|boulevard))(?: {_LINKS}{_ANY_NAME}){{1,2}}",
     rf"\b(?:{_NAME} ){{1,3}}(?:Street|Avenue|Ave|Road|Rd|Boulevard|Blvd|Lane|Parkway|Crescent|Terrace)\b(?<!Wall \w+)",
-    rf"\b(?!via|place|route|al\b)(?i:\L<before>)\.? (?:{_LINKS}{_NAME},? ){{1,5}}{_NUMBER}",
+    rf"\b(?!via|place|route|al )(?i:\L<before>)\.? (?:{_LINKS}{_NAME},? ){{1,5}}{_NUMBER}",
     rf"\b{_ROMANCE} (?:[\p{{L}}'.-]{{1,30}},? ){{1,5}}{_NUMBER}",
     rf"\b{_NAME} (?:{_ANY_NAME} ){{0,2}}(?i:\L<after>)\.? {_NUMBER}",
     rf"\b{_ROMANCE}(?: {_LINKS}{_NAME}){{1,4}}",
     rf"(?<=\b(?:corner|intersection) of )(?:{_ANY_NAME} ){{1,3}}(?:and|&)(?: {_NAME}){{1,3}}",
     rf"(?<=\b(?i:on|at|off) )(?!(?i:wall|main|same|that|this|one|which)\b){_ANY_NAME} (?i:street|avenue|ave|blvd)\b",
+    rf"(?<=\b(?i:on|at|off) )(?:{_NAME} ){{1,2}}(?:St|Ln|Ct|Drive)\b(?!\.? \p{{Lu}})",
 )
 _STREET = regex.compile("|".join(_STREET_FORMS), ways=_WAYS, before=_WAYS_BEFORE, after=_WAYS_AFTER)
 _BOX = regex.compile(
     r"\b(?:(?:p\.? ?o\.? box|post ?(?:office )?box|postbus|postfach|private bag|pmb) #?\d{1,7}"
-    r"|(?:apt|apartment|suite|flat)\b\.? ?#? ?\d{1,5}[a-z]?\b(?![.,]\d|%)|(?:psc|unit|rr|hc) \d{1,5},? box \d{1,5}"
+    r"|(?:plot|block|blk|h\.? ?no\.?) \d{1,5}[a-z]?(?=, (?-i:\p{Lu}))|(?:apt|apartment|suite|flat)\b\.? ?#? ?\d{1,5}[a-z]?\b(?![.,]\d|%)|(?:psc|unit|rr|hc) \d{1,5},? box \d{1,5}"
     r"|[adf]po,? a[aep] \d{5})",
     regex.I,
 )
@@ -94,22 +98,26 @@ _POSTCODE = regex.compile(
 )
 _MAY_HOLD_A_POSTCODE = regex.compile(r"\d[A-Za-z]|\d{5}")
 _NEXT_PART = regex.compile(
-    r"(?P<gap>(?:\.(?=,| \d| (?i:apt|suite|unit|ste)\b|\n))?\)?[ \t]{0,3}(?:,|(?<= )[-/](?= [A-Z]{2}\b))?(?:\r?\n[ >?*|]{0,8}){0,2},?[ \t]{0,3})"
+    r"(?P<gap>(?:\.(?=,| [\d#]| (?i:apt|suite|unit|ste)\b|\n))?\)?[ \t]{0,3}(?:,|(?<= )[-/](?= [A-Z]{2}\b))?(?:\r?\n[ >?*|]{0,8}){0,2},?[ \t]{0,3})"
     rf"(?<=[\s,>*])(?:(?P<unit>{_UNIT}|(?i:[A-Z]{{1,2}}\d[A-Z\d]? ?\d[A-Z][A-Z\d])\b"
     r"|\d{4} ?[A-Z]{2}\b|[A-Z]\d[\dW] ?[A-Z\d]{4}\b)"
     r"|(?P<number>\d{1,7}[A-Za-z]?(?:-\d{1,4})?(?![\w%/]|[.,:-]\d))"
     rf"|(?P<name>{_LINKS}\(?\p{{L}}[\p{{L}}'-]{{0,40}}+(?: \p{{Lu}}[\p{{L}}'-]{{1,40}}+){{0,3}}(?![\w@:=]| ?:)))"
 )
 _PART_ENDS = regex.compile(r"[ \t]*(?:[,.;)\"?!\r\n\0]|$|\d)")
-_NUMBERS_BEFORE = regex.compile(rf"(?r)(?:(?:{_UNIT}|{_NUMBER}),?[ \n]){{1,3}}\Z")
+_NUMBERS_BEFORE = regex.compile(rf"(?r)(?:(?:{_UNIT}|{_NUMBER}),?[ \n]){{0,3}}(?:{_UNIT_WORD})?\Z")
 # Before a flat's number stands its street, whatever that is called.
 _STREET_BEFORE = regex.compile(
     rf"(?r)(?:{_NUMBER} (?:{_ANY_NAME} ){{0,3}}{_ANY_NAME}(?: {_NUMBER})?|(?:{_NAME} ){{0,3}}{_ANY_NAME} {_NUMBER})"
     r"[.,]?\s{1,4}$"
 )
 _NUMBER_AFTER = regex.compile(rf"[.,]? (?!(?:19|20)\d\d\b){_NUMBER}")
-_NUMBER_BEFORE = regex.compile(rf"(?r)(?:^|[\n>,;:(] ?|\b(?i:at|to|on|is|from|now) |\d )(?!(?:19|20)\d\d\b)({_NUMBER},? )\Z")
-_POSTCODE_NEXT = regex.compile(r"(?: \w{1,9}\.? \d{1,4})?(?:, ?|\r?\n)(?:\p{Lu}[\p{L} ]{2,30}, )?\d{4,6}")
+_NUMBER_BEFORE = regex.compile(
+    rf"(?r)(?:^|[\n>,;:(] ?|\b(?i:at|to|on|is|from|now) |\d )(?!(?:19|20)\d\d\b)({_NUMBER},?[ \n])\Z"
+)
+_MORE_OF_AN_ADDRESS = regex.compile(
+    rf"[.,]?[\s>]{{1,4}}(?:{_UNIT})|(?:, ?|\r?\n)(?:\p{{Lu}}[\p{{L}} ]{{2,30}}, )?\d{{4,6}}\b"
+)
 _CODE_AFTER = regex.compile(r",? (?!(?:1[89]|20)\d\d\b)(\d{4,6}(?:-\d{3,4})?)(?![\w%]|[.,]\d)")
 _CODE_BEFORE = regex.compile(r"(?<![\w.,$-])(\d{5}|\d{4} ?[A-Z]{2}|\d\d-\d{3}|\d{3} \d\d) $")
 _DIGIT = regex.compile(r"\d")
@@ -145,7 +153,7 @@ def _with_lead(text: str, find: Find, pattern: "regex.Pattern[str]") -> Find:
 def _numbers_then_streets(text: str, words: list[Word]) -> Iterator[Find]:
     """A number and a name, whatever word for a street it ends in."""
     for first in words:
-        if not (first.capital and first.gap.rstrip(", ")[-1:].isdigit()):
+        if not (first.capital and first.gap.rstrip(", \n")[-1:].isdigit()):
             continue
         lead = before(text, first.start, 24)
         if not (number := _NUMBER_BEFORE.search(lead)):
@@ -164,7 +172,8 @@ def _numbers_then_streets(text: str, words: list[Word]) -> Iterator[Find]:
 def _streets_then_numbers(text: str, words: list[Word]) -> Iterator[Find]:
     """In much of the world a street is a word or two with the number after them."""
     for word in words:
-        if (word.kind in ORDINARY and not word.capital) or not (number := _NUMBER_AFTER.match(text, word.end)):
+        may_end_a_name = word.kind != Kind.STOP and (word.capital or word.kind not in ORDINARY or word.previous.capital)
+        if not may_end_a_name or not (number := _NUMBER_AFTER.match(text, word.end)):
             continue
         first = word
         for earlier in word.before(3):
@@ -178,7 +187,7 @@ def _streets_then_numbers(text: str, words: list[Word]) -> Iterator[Find]:
         is_a_line = first.opens and text.startswith(("\n", ","), find.end)
         is_foreign = word.kind == Kind.UNKNOWN and (word.lower.endswith(_ENDINGS) or not word.text.isascii())
         is_plain = word.capital and word.kind in PROPER and number.group()[0] == " " and (is_located or is_a_line)
-        if is_plain or (is_foreign and number.group()[0] != ",") or _POSTCODE_NEXT.match(text, find.end):
+        if is_plain or (is_foreign and number.group()[0] != ",") or _MORE_OF_AN_ADDRESS.match(text, find.end):
             yield find
 
 
@@ -208,5 +217,5 @@ def _is_locality(name: str, is_closed: bool, on_new_line: bool, lexicon: Lexicon
         return True
     is_unfamiliar = Kind.UNKNOWN in kinds or Kind.NAME in kinds
     if name.islower():
-        return is_closed and (is_unfamiliar or len(name) == 2)
+        return is_closed and (is_unfamiliar or len(name) < 4)
     return is_unfamiliar or (is_closed and not kinds <= ({*ORDINARY} if on_new_line else {Kind.STOP}))

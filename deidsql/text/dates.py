@@ -62,7 +62,9 @@ _SHORT = re.compile(
     rf"|\b(?:exp|expiry|expires|expiration)(?: date)?\W{{1,3}}({_M}/\d\d)(?![\w/])",
     re.I,
 )
-_HOLIDAY = re.compile(rf"\b(?:christmas|new year'?s|thanksgiving|easter|halloween)(?: day| eve| sunday)?,? {_YEAR}", re.I)
+_HOLIDAY = re.compile(
+    rf"\b(?:christmas|new year'?s|thanksgiving|easter|halloween)(?: day| eve| sunday)?,? {_YEAR}", re.I
+)
 _VERSION = re.compile(r"(?:version|\bv|build|release|firmware)\W{0,2}$", re.I)
 _VERB = re.compile(r"(?:\d\d?|[a-z]+) (?:may|march|mar|dec)|(?:may|march|mar|dec|May) [a-z]+")
 

@@ -10,7 +10,8 @@ from deidsql.text.spans import BLANK, before
 
 _WORDED_FIELDS = {
     "PERSON": """surname forename firstname lastname givenname middlename fullname fname lname first_name last_name
-        given_name given_names family_name middle_name maiden_name full_name customer_name patient_name""",
+        given_name given_names family_name middle_name maiden_name full_name customer_name patient_name
+        cardholder""",
     "ADDRESS": """street street_name streetname address addr address_line building house apartment apt flat suite
         residence road""",
     "LOCATION": "city town village county suburb district hometown birthplace birth_place city_name hospital_name",
@@ -52,6 +53,8 @@ def find_fields(text: str) -> Iterator[Find]:
 
 def _entity_of(key: str) -> str | None:
     words = [word for word in label_words(key.partition("(")[0]) if not word.isdigit()]
+    if words[-3:-1] == ["name", "on"]:  # the card, the account
+        return "PERSON"
     is_marked = bool(words) and words[-1] in MARKERS
     if is_marked and len(words) > 1 and " ".join(words[-2:]) not in ENTITY_OF:
         words.pop()

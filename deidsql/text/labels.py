@@ -18,8 +18,9 @@ _LABELS = {
     "NATIONAL_ID": """nino ni national_insurance national national_id tax tax_id taxpayer tin ein sin tfn utr vat
         aadhaar aadhar pan cpf cnpj dni nie nif curp pesel bsn nric fiscal personnummer identity id_card identity_card
         voter alien permit citizen idcard green_card hkid""",
-    "CREDIT_CARD": "card cards cc ccn visa mastercard amex debit maestro credit_card",
-    "US_BANK_NUMBER": "bank bank_account routing aba rtn checking savings sort_code bsb iban bban swift bic ifsc",
+    "CREDIT_CARD": "card cards cc ccn visa mastercard amex debit maestro credit_card last_four first_six",
+    "US_BANK_NUMBER": """bank bank_account routing aba rtn checking savings sort_code bsb iban bban swift bic ifsc clabe
+        transit""",
     "ACCOUNT_NUMBER": """account accounts acct acc a_c policy member membership subscriber customer cust client loyalty
         insurance insurer ins plan group loan mortgage meter flyer beneficiary wallet loyalty_card""",
     "MEDICAL_ID": """mrn medical medical_record med_rec patient pt chart hospital encounter accession specimen npi dea

@@ -14,6 +14,7 @@ from spacy.language import Language
 from spacy.strings import get_string_id
 
 from deidsql.text import examples, pipeline
+from deidsql.text.labels import ENTITY_OF
 from deidsql.text.plain import fold
 from deidsql.text.spelling import Spelling
 
@@ -82,7 +83,11 @@ class Lexicon:
             return Entry(Kind.THING, given, surname, sure=True, sense=sense)
         if word in examples.TITLES or word in examples.GREETINGS:
             return Entry(Kind.EITHER, given, surname) if common else Entry(Kind.WORD, sure=True)
-        if len(word) < 4 and not word.isascii() and word[0] in examples.surnames():  # a Chinese or Korean name is one word
+        if word in ENTITY_OF and not (given or surname):
+            return Entry(Kind.WORD, sure=True)
+        if (
+            len(word) < 4 and not word.isascii() and word[0] in examples.surnames()
+        ):  # a Chinese or Korean name is one word
             return Entry(Kind.NAME, surname=True)
         if min(self._rank(spelling) for spelling in (word, word.title(), word.upper())) < _UNSEEN:
             sense, certainty = self._sense(word)

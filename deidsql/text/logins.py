@@ -15,13 +15,16 @@ _LINKS = (
 )
 _SECRET_LABEL = re.compile(
     r"(?:(?<![a-z])|(?-i:(?=[A-Z][a-z])))(?:(?P<password>pass(?:word|wd|code|phrase)|pwd?|pass(?=[=:])"
-    r"|(?:security|secret) (?:answer|question))|secret|token|(?<=temp )pass|credentials?|bearer|cookie"
+    r"|(?:security|secret) (?:answer|question))|secret|token|(?:(?<=temp )|(?<=my )|(?<=new ))pass\b|credentials?|bearer|cookie"
     r"|(?:api|access|secret|private|license|licence|product|auth|encryption|ssh)[ _-]?key|authorization: basic)",
     re.I,
 )
 _QUOTED = r"""["'`](?P<quoted>[^\s"'`\0][^"'`\n\0]{0,199})["'`]"""
 _SECRETS = [re.compile(rf"{link}(?:{_QUOTED}|(?P<bare>[^\s\"'`\0<{{\[]{{3,4000}}+))", re.I) for link in _LINKS]
-_MAY_BE_SECRET = re.compile(r"pass|pw|secret|token|key|credential|bearer|cookie|basic|answer")
+_PHRASE = re.compile(
+    r"(?:(?:seed|recovery|pass) ?phrase|mnemonic)(?: is:?|:) ([a-z]{3,12}(?: [a-z]{3,12}){2,23})\b", re.I
+)
+_MAY_BE_SECRET = re.compile(r"pass|phrase|mnemonic|pw|secret|token|key|credential|bearer|cookie|basic|answer")
 _KEYS = re.compile(
     r"-----BEGIN [A-Z ]{1,40}-----[\w\s+/=:,]*+(?:-----END [A-Z ]{1,40}-----)?"
     r"|(?<![\w-])(?:eyJ[\w-]{8,}+\.[\w-]++\.[\w-]*+|A[KS]IA[A-Z0-9]{16}\b|AIza[\w-]{30,}"
@@ -38,7 +41,7 @@ _SURELY_A_PASSWORD = re.compile(
 )
 _SIGN_WITHIN = re.compile(r"\S[!#$%^&*@]\S")
 _PLAIN_WORD = re.compile(r"[A-Za-z][a-z]*(?:[-/'_][a-z]+)?\W*|[A-Z]+\W*|\W*[\d-]{1,3}\W*|\d+-[a-z]+")
-_SERVICES = "instagram|insta|twitter|skype|discord|telegram|snapchat|tiktok|github"
+_SERVICES = "instagram|insta|twitter|skype|discord|telegram|snapchat|tiktok|github|steam|\\big(?=:)"
 _USER_LABEL = re.compile(
     r"(?<![a-z])(?:(?P<specific>(?:user|screen|login)[ _-]?(?:name|id)|gamertag|nickname)|user|login|logon|handle|uid"
     r"|alias|author|owner|assignee|(?:created|modified|updated)[ _]?by|(?:logged|signed)(?: in)?"
@@ -71,6 +74,7 @@ def find_secrets(text: str) -> Iterator[Find]:
         if find := next(filter(None, (_secret(value, bool(label["password"])) for value in values)), None):
             position = find.end
             yield find
+    yield from as_finds(_PHRASE.finditer(text), "SECRET")
     if "passw" in lower:
         yield from (_trimmed(text, *match.span()) for match in _LIKE_A_PASSWORD.finditer(text))
 
@@ -84,7 +88,7 @@ def _secret(match: re.Match[str], is_password: bool) -> Find | None:
         return None
     sign = match["sign"] or ""
     if not _PLAIN_WORD.fullmatch(value):
-        return find if is_password or sign or len(value) > 7 else None
+        return find if is_password or sign or len(value) > 7 or _SIGN_WITHIN.search(value) else None
     # A word is a password in "my password is sunshine.", but not in "the password is expired" or "is too short".
     is_last = not re.match(r" +\w", match.string[find.end : find.end + 4])
     is_stated = sign or (match["verb"] in ("is", "was") and not value.rstrip("!?").endswith(("ed", "ing", "ly")))

@@ -1,5 +1,6 @@
 """People's names. A word that is likely to be one starts a name, which then takes in its neighbours."""
 
+import re
 from collections.abc import Iterator
 
 from deidsql.text.cues import Cue, acts, cue_before
@@ -7,17 +8,21 @@ from deidsql.text.entities import Find
 from deidsql.text.examples import PARTICLES, TITLES
 from deidsql.text.lexicon import ORDINARY, PROPER, Kind
 from deidsql.text.namesakes import HEADS, is_namesake
-from deidsql.text.words import Word
+from deidsql.text.spans import as_finds
+from deidsql.text.words import NO_WORD, Word
 
+_SPELLED_OUT = re.compile(r"(?<![\w-])(?!a-b-c)[a-z](?:-[a-z]\b){3,40}", re.I)
 _SUFFIXES = ("jr", "sr", "ii", "iii", "iv")
 _COMMAS = (", ", ",")
 _ARTICLES = ("a", "an", "the", "my", "our", "your", "this")
+_OF_A_SUBJECT = ("is", "was", "has", "had", "will", "would")
 # These follow a name and its hyphen, and are no part of it.
 _AFTER_A_HYPHEN = ("led", "run", "era", "like", "type", "ish", "san")
 _LONGEST = 7  # words to either side
 
 
 def find_names(text: str, words: list[Word]) -> Iterator[Find]:
+    yield from as_finds(_SPELLED_OUT.finditer(text), "PERSON")
     done = 0
     for word in words:
         if word.start < done or (word.kind in ORDINARY and not word.capital and word.previous.lower not in TITLES):
@@ -77,9 +82,11 @@ def _capital_starts(word: Word, cue: Cue) -> bool:
             return word.sure or word.given or tagged or is_pointed_at or bool(partner) or not word.opens
         case Kind.UNKNOWN:
             is_paired = bool(partner and (partner.kind in PROPER or partner.is_initial))
-            return word.sure or tagged or is_pointed_at or is_paired or (not word.opens and word.text.istitle())
+            is_placed = word.text.istitle() and (not word.opens or word.label or word.beside in _OF_A_SUBJECT)
+            return word.sure or tagged or is_pointed_at or is_paired or bool(is_placed)
         case Kind.WORD:
-            if word.given and cue == Cue.LIKELY and not word.opens and not partner:
+            stands_alone = not (word.opens or partner or _in_heading(word) or word.leader in _ARTICLES)
+            if stands_alone and (word.given + tagged + (cue > Cue.NONE) + _is_listed_with_a_name(word)) > 1:
                 return True
             if word.leader in TITLES and (tagged or not word.sure or (partner and not partner.next.capital)):
                 return tagged or (word.previous.capital and not word.previous.opens and not _in_heading(word.previous))
@@ -91,6 +98,8 @@ def _capital_starts(word: Word, cue: Cue) -> bool:
     match word.kind:
         case Kind.PLACE:
             return tagged or is_pointed_at
+        case Kind.THING if word.listed and not word.sure and _is_listed_with_a_name(word):
+            return True
         case Kind.EITHER:
             return tagged or (word.listed and is_pointed_at) or _stands_out(word)
     if word.listed and is_pointed_at:
@@ -98,6 +107,14 @@ def _capital_starts(word: Word, cue: Cue) -> bool:
     if word.given and word.sense == "people" and not word.beside and word.leader not in _ARTICLES:
         return cue > Cue.NONE
     return tagged and (bool(partner) or acts(word) or (word.listed and cue > Cue.NONE))
+
+
+def _is_listed_with_a_name(word: Word) -> bool:
+    others = (
+        word.previous.previous if word.leader == "and" else NO_WORD,
+        word.next.next if word.beside == "and" else NO_WORD,
+    )
+    return any(other.capital and other.kind == Kind.NAME for other in others)
 
 
 def _is_a_pair(given: Word, surname: Word) -> bool:
@@ -122,9 +139,9 @@ def _stands_out(word: Word) -> bool:
     if not word.sure:
         is_attribute = word.beside and word.next.kind in (Kind.WORD, Kind.EITHER) and word.next.sense == "goods"
         return word.listed and not word.opens and word.leader not in (*_ARTICLES, "in", "is") and not is_attribute
-    is_listed_with_one = word.beside == "and" and word.next.next.given and word.next.next.capital
     is_an_order = word.beside in ("the", "a", "as", "it", "all", "this", "my", "your")  # "Mark as read"
-    return not word.opens or is_listed_with_one or (word.sense == "person" and not is_an_order)
+    is_subject = _is_listed_with_a_name(word) or (word.given and word.beside in _OF_A_SUBJECT)
+    return not word.opens or is_subject or (word.sense == "person" and not is_an_order)
 
 
 def _caseless_starts(word: Word, cue: Cue) -> bool:
@@ -135,9 +152,11 @@ def _caseless_starts(word: Word, cue: Cue) -> bool:
         case Kind.NAME:
             is_long_enough = len(word.text) > 2 or not word.text.isascii()
             is_paired = bool(word.beside) and word.next.listed and word.next.kind not in ORDINARY
-            return (is_long_enough or is_paired) and (is_pointed_at or (word.listed and cue > Cue.NONE))
+            is_hinted_at = cue > Cue.NONE or word.label == "PERSON" or _is_listed_with_a_name(word)
+            return (is_long_enough or is_paired) and (is_pointed_at or (word.listed and is_hinted_at))
         case Kind.UNKNOWN:
-            return word.sure and (is_pointed_at or word.label == "PERSON" or cue > Cue.NONE)
+            is_hinted_at = is_pointed_at or word.label == "PERSON" or cue > Cue.NONE
+            return (word.sure and is_hinted_at) or (len(word.text) > 3 and _is_listed_with_a_name(word))
         case Kind.PLACE | Kind.REGION | Kind.THING:
             return word.given and is_pointed_at
         case Kind.EITHER if word.given:
@@ -155,7 +174,9 @@ def _caseless_starts(word: Word, cue: Cue) -> bool:
 def _adjoins(word: Word) -> bool:
     """Whether it can be one name with the word before."""
     after_initial = word.gap in (".", ". ", ".-") and len(word.previous.text) == 1
-    return bool(word and word.previous) and (after_initial or word.gap in (" ", "-", "  ", "_", "+", "^") or _is_coded(word))
+    return bool(word and word.previous) and (
+        after_initial or word.gap in (" ", "-", "  ", "_", "+", "^") or _is_coded(word)
+    )
 
 
 def _is_coded(word: Word) -> bool:
@@ -197,6 +218,8 @@ def _precedes(word: Word, name: Word) -> bool:
         return word.lower not in ("do", "ten", "e", "y", "op") or word.previous.capital or name.lower in PARTICLES
     if word.text.isupper() and (name.gap == "^" or (len(word.text) == 2 and _are_initials(word) and not name.given)):
         return True
+    if word.caseless and name.caseless and word.label == "PERSON" and word.given and word.kind not in ORDINARY:
+        return True
     if not word.capital or word.kind == Kind.STOP or (word.sense in ("brand", "product") and not word.listed):
         return False
     if word.kind == Kind.WORD:
@@ -209,7 +232,9 @@ def _precedes(word: Word, name: Word) -> bool:
 def _are_initials(word: Word) -> bool:
     """Two capitals beside a name that is not in capitals, and no job or degree."""
     is_shouted = word.previous.text.isupper() or word.next.text.isupper()
-    return not is_shouted and word.kind != Kind.STOP and word.text not in ("MD", "RN", "NP", "PA", "PT", "VP", "HR", "PM")
+    return (
+        not is_shouted and word.kind != Kind.STOP and word.text not in ("MD", "RN", "NP", "PA", "PT", "VP", "HR", "PM")
+    )
 
 
 def _last(start: Word, cue: Cue) -> Word:
@@ -222,6 +247,7 @@ def _last(start: Word, cue: Cue) -> Word:
         elif not _adjoins(word):
             break
         elif (word.lower in PARTICLES and not word.capital) or word.gap == " '":
+            last = word if word.surname and word.label == "PERSON" and word.previous.caseless else last
             continue
         elif not _follows(word, cue):
             break
@@ -285,13 +311,15 @@ def _caseless_follows(word: Word, cue: Cue) -> bool:
     if not left.caseless and not word.text.isupper():  # this writer uses capitals
         return word.kind in PROPER and (word.sure or word.gap == "-")
     if word.kind in PROPER:
-        return len(word.text) > 3 or word.kind == Kind.NAME
+        return len(word.text) > 3 or word.kind == Kind.NAME or word.label == "PERSON"
+    if word.label == "PERSON" and left.caseless and (word.kind != Kind.WORD or word.surname or not word.sure):
+        return not acts(left)
     if not left.caseless and len(word.text) == 2 and _are_initials(word):
         return True
     # A second word is likely after a given name, and a third is not.
     is_second = left.capital and not (left.leader and left.previous.capital and len(left.text) > 1)
     if word.kind == Kind.WORD:
         is_rare_noun = not word.sure and not word.lower.endswith(("ing", "ed", "ly", "s"))
-        return is_second and left.caseless and _wants_a_surname(left) and (is_rare_noun or word.surname)
+        return is_second and left.caseless and _wants_a_surname(left) and is_rare_noun
     is_vouched_for = word.sure or cue >= Cue.LIKELY or word.label == "PERSON" or word.text.isupper() or is_second
     return (word.surname or (is_second and word.kind == Kind.EITHER)) and is_vouched_for and _wants_a_surname(left)

@@ -8,24 +8,35 @@ from deidsql.text.lexicon import Kind
 from deidsql.text.words import NO_WORD, Word
 
 # After these a name is a namesake's even with an apostrophe: Bell's palsy, but not Okafor's test.
-_ALWAYS_NAMED = word_set("disease syndrome palsy sign phenomenon triad law theorem lymphoma sarcoma cyst pouch")
+_ALWAYS_NAMED = word_set("""
+    disease diseases syndrome syndromes palsy sign phenomenon triad law theorem lymphoma sarcoma cyst pouch capsule
+""")
 HEADS = _ALWAYS_NAMED | word_set("""
-    disorder reflex test score scores scale criteria classification index stage tumor tumour ulcer
+    disorder reflex test score scale criteria classification index stage tumor tumour ulcer
     fracture esophagus oesophagus thyroiditis encephalopathy chorea dementia anemia ataxia aphasia dystrophy
     maneuver manoeuvre procedure repair catheter cath tube drain monitor stain smear virus fever node nodes cells bodies
     murmur contracture neuroma angina diverticulum coma position incision shunt fundoplication lactate formula equation
     principle effect method algorithm distribution transform coefficient diet risk questionnaire inventory protocol
     guidelines trial study act convention treaty prize award serology titer vaccine grade spotted positive negative
-    tendon ligament gland duct loop lesion
+    tendon ligament gland duct loop lesion block pattern waves fibers fibres respirations breathing class splint
 """)
 # So well known that they often stand alone.
-_NAMESAKES = word_set("""
-    addison alzheimer apgar asperger babinski barr barre barré barrett bartholin behcet behçet braden brudzinski burkitt
-    charcot colles crohn cushing danlos doppler duchenne dupuytren ehlers epstein ewing fallot foley gehrig gleason
-    guillain hashimoto hodgkin holter homans huntington kaposi kawasaki kegel kernig klinefelter korsakoff lachman lewy
-    ludwig mallampati marfan mcburney mcmurray meckel meniere mohs nissen paget parkinson peyronie phalen raynaud ringer
-    romberg sachs sjogren sjögren snellen tinel tourette trendelenburg valsalva wernicke whipple
-    willebrand wilms alexa siri cortana jenkins kafka tesla mercedes
+NAMESAKES = word_set("""
+    addison alzheimer apgar asperger babinski barr barre barré barrett bartholin behcet behçet braden brudzinski brugada
+    burkitt charcot cheyne colles crohn cushing danlos doppler duchenne dupuytren ehlers epstein ewing fallot fanconi
+    foley gehrig gleason graves guillain hashimoto hirschsprung hodgkin holter homan homans huntington kaposi kawasaki
+    kegel kernig klinefelter korsakoff kussmaul lachman langerhans lewy mallampati marfan mcburney mcmurray meckel
+    meniere mobitz mohs nissen noonan paget parkinson peyronie phalen pugh purkinje raynaud reiter rett ringer romberg
+    sachs sjogren sjögren snellen stokes takayasu tinel tourette trendelenburg valsalva wegener wenckebach wernicke
+    whipple willebrand wilms
+    alexa siri cortana claude watson jenkins kafka cassandra tesla mercedes
+""")
+_FOUNDERS = word_set("""
+    ralph_lauren calvin_klein tommy_hilfiger michael_kors kate_spade louis_vuitton hugo_boss marc_jacobs steve_madden
+    eddie_bauer jimmy_choo estee_lauder estée_lauder mary_kay john_deere harley_davidson aston_martin alfa_romeo
+    herman_miller ethan_allen russell_hobbs hamilton_beach tim_hortons papa_john trader_joe jack_daniel johnnie_walker
+    betty_crocker earl_grey wells_fargo charles_schwab morgan_stanley goldman_sachs
+    eli_lilly
 """)
 _OWNED = word_set("a an my our your new")
 _WARES = ("drug", "brand", "product")
@@ -46,17 +57,22 @@ def is_namesake(text: str, first: Word, last: Word, cue: Cue) -> bool:
     if head.gap not in (" ", "-", "' "):
         head = NO_WORD
     is_full = (first.given or first.is_initial) and any(word.gap != "-" for word in first.next.through(last))
-    is_famous = (last if last.kind != Kind.WORD else first).lower in _NAMESAKES and (not is_full or head.lower in HEADS)
+    is_famous = (last if last.kind != Kind.WORD else first).lower in NAMESAKES and (not is_full or head.lower in HEADS)
     if head.lower in HEADS and (is_famous or _is_named_after(first, head, owns, is_full, cue)):
         return True
     if not first.given and cue < Cue.LIKELY and _title_ends_in_a_head(last):
         return True
     if cue >= Cue.LIKELY or acts(last):
         return False
+    if last in (first, first.next) and f"{last.previous.lower} {last.lower}" in _FOUNDERS:
+        return True
     if first.leader and first.previous.capital and first.previous.sense == "brand" and not is_full and not owns:
-        return not first.previous.listed  # the Toyota Sienna
+        return not first.previous.given  # the Toyota Sienna
     if is_famous:
-        return cue == Cue.NONE or not last.given or owns
+        is_someone = cue > Cue.NONE or last.beside in ("is", "was", "has", "will")
+        return not (last.listed and is_someone) or (owns and not last.given) or _is_among_things(first, last)
+    if head.sense == "illness" and not (owns or is_full or first.given):
+        return True
     if _SPECIFICATION.match(text, last.end) and not (is_full and last.kind == Kind.NAME):
         return True
     if head.sense == "goods" and not owns and (first.leader in _OWNED or first.leader == "the"):
@@ -64,6 +80,11 @@ def is_namesake(text: str, first: Word, last: Word, cue: Cue) -> bool:
     if is_full or owns:
         return False
     return _is_among_wares(first, last, head) or (first is last and _is_plain_word(first, cue))
+
+
+def _is_among_things(first: Word, last: Word) -> bool:
+    nearby = (*first.before(6), *last.after(6))
+    return any(word.sense in (*_WARES, "illness", "goods") and word.kind != Kind.NAME for word in nearby)
 
 
 def _is_named_after(first: Word, head: Word, owns: bool, is_full: bool, cue: Cue) -> bool:
@@ -114,7 +135,7 @@ def _is_plain_word(word: Word, cue: Cue) -> bool:
     if word.lower in CALENDAR:
         return word.leader in _TIME_WORDS or word.label == "DATE"
     if word.text.isupper() and not (word.previous.text.isupper() or word.next.text.isupper()):
-        return cue == Cue.NONE and not (word.sure and len(word.text) > 3 and word.listed)
+        return cue == Cue.NONE and not (word.sure and len(word.text) > (3 if word.listed else 6))
     if word.caseless and (word.gap in ("-", "_", ".", "/") or word.next.gap[:1] in ("_", "(", "=")):
         return not word.given or len(word.text) < 4 or word.text.isupper()
     if word.leader in _OWNED:

@@ -37,14 +37,15 @@ _URL = re.compile(
     rf"(?:(?!js/)[a-z]{{2,12}}(?::\d{{2,5}})?/{_PATH}|(?:(?:com?|org|net|ac|gov)\.[a-z]{{2}}|{_TLD}|COM|ORG)\b(?![.(-]\w)(?:[?:]{_PATH})?)"
 )
 _MAY_BE_URL = re.compile(r"\w\.[A-Za-z]{2}|://")
-_IPV4 = re.compile(r"(?<![\d.])\d{1,3}(?:(?:\.|\[\.\])\d{1,3}){3}(?!\.?\d)")
+_IPV4 = re.compile(r"(?<![\d.])\d{1,3}(?:(?:\.|\[\.\]| \. )\d{1,3}){3}(?!\.?\d)")
 _VERSION = re.compile(r"(?:\bv|\b(?:version|ver|build|release|firmware|section|driver)\W{1,3}(?:is |to )?)$", re.I)
 _IPV6 = re.compile(r"(?<![^\W_])(?:[0-9A-Fa-f]{0,4}:){2,7}(?:\d{1,3}(?:\.\d{1,3}){3}|[0-9A-Fa-f]{1,4}|(?<=::))(?!\w)")
 _MAC = re.compile(
-    r"(?<![^\W_])(?:[0-9a-f]{2}(?::[0-9a-f]{2}){5,7}|(?=[\d.-]{0,16}[a-f])"
-    r"(?:[0-9a-f]{2}(?:-[0-9a-f]{2}){5,7}|(?:[0-9a-f]{4}\.){2}[0-9a-f]{4}))\b",
+    r"(?<![^\W_])(?:[0-9a-f]{2}(?::[0-9a-f]{2}){5,7}|(?=[\d .-]{0,16}[a-f])"
+    r"(?:[0-9a-f]{2}(?:[- ][0-9a-f]{2}){5,7}|(?:[0-9a-f]{4}\.){2}[0-9a-f]{4}))\b",
     re.I,
 )
+_MAY_BE_MAC = re.compile(r"[-: ]\w\w[-: ]\w\w[-: ]\w\w[-: ]|\.\w{4}\.")
 _WALLET = re.compile(r"\b(?:0x[0-9a-fA-F]{40}|bc1[a-z0-9]{25,60}|[13](?![0-9a-f]+\b)[a-km-zA-HJ-NP-Z1-9]{25,34})\b")
 
 
@@ -81,7 +82,7 @@ def find_machines(text: str) -> Iterator[Find]:
                 yield Find(*match.span(), "IP_ADDRESS")
     if text.count(":") > 1:
         yield from (Find(*match.span(), "IP_ADDRESS") for match in _IPV6.finditer(text) if _is_ipv6(match.group()))
-    if text.count(":") + text.count("-") > 4 or text.count(".") > 1:
+    if _MAY_BE_MAC.search(text):
         yield from (Find(*match.span(), "MAC_ADDRESS") for match in _MAC.finditer(text))
     yield from as_finds(_WALLET.finditer(text), "CRYPTO")
 

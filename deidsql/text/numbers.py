@@ -12,14 +12,14 @@ from presidio_analyzer.predefined_recognizers.generic.iban_patterns import regex
 
 from deidsql.text.entities import Find
 from deidsql.text.examples import word_set
-from deidsql.text.labels import HARMLESS, UNITS, Label, is_quantity, label_of
+from deidsql.text.labels import ENTITY_OF, HARMLESS, UNITS, Label, is_quantity, label_of
 from deidsql.text.spans import as_finds, before
 
 _CARDS = CreditCardRecognizer()
 _DIGIT = re.compile(r"\d")
 _GROUP = r"(?:\(\+?\d{1,5}\)|\d++)"
 _AN_AMOUNT = rf"\d{{1,4}} ?(?i:{UNITS}|am|pm)\b|(?<=\d )\d\d?\.\d+\b(?!\.\d)"
-_BETWEEN = rf"(?: [-.] |- |[-./]| {{1,2}}(?!{_AN_AMOUNT})|(?<=\))\n?|(?=\())"
+_BETWEEN = rf"(?: [-./] |- |[-./]| {{1,2}}(?!{_AN_AMOUNT})|(?<=\))\n?|(?=\())"
 _EXTENSION = r" ?(?i:x|ext\.?|extension) ?\d{1,6}"
 # Digits in groups, or else one code.
 _CANDIDATE = re.compile(
@@ -39,16 +39,19 @@ _SPACED = (
     ("ID", re.compile(r"\b\d{1,2}:\d\d-[A-Za-z]{2}-\d{3,6}(?:-[A-Z]{2,4}){0,2}\b")),  # a US federal case
     ("VEHICLE_ID", re.compile(r"\b(?!FY)[A-Z]{2}[0-267][0-9] [A-Z]{3}\b(?! [A-Z]{2})")),
     ("CREDIT_CARD", re.compile(r"(?<![\w*•])(?:\d{4,6}[ -]?)?(?:[*xX•]{4}[ -]?){1,3}+[*xX•]{0,3}\d{4}\b")),
+    ("CREDIT_CARD", re.compile(r"(?<![\w,])[2-6]\d{3}(?:,\d{4}){3}\b")),
     ("US_SSN", re.compile(r"(?<![\w*•])[*xX•]{3}-[*xX•]{2}-\d{4}\b")),
     ("PHONE_NUMBER", re.compile(r"\b1-8\d\d-(?=[\d-]{0,9}[A-Z])[A-Z0-9-]{7,11}\b")),
     ("LOCATION", re.compile(r"(?<![\w.])-?\d\d?\.\d{4,15}°?(?: ?[NS])?(?:, ?| )-?\d{1,3}\.\d{4,}(?:°? ?[EW]\b)?")),
     ("LOCATION", re.compile(r"\b(?i:lat|latitude|lon|lng|longitude)\W{1,6}?(-?\d{1,3}\.\d{2,})")),
     ("LOCATION", re.compile(r"\b\d{1,3}° ?\d{1,2}['′] ?(?:[\d.]{1,7}[\"″] ?)?[NSEW]\b")),
 )
-_MAY_BE_SPACED = re.compile(r"\d\d [\dA-Z]|[*xX•][ -]?\d{4}|-8\d\d-|\.\d\d|°|\d\(|:\d\d-")
+_MAY_BE_SPACED = re.compile(r"\d\d [\dA-Z]|[*xX•][ -]?\d{4}|-8\d\d-|\.\d\d|°|\d\(|,\d{4}|:\d\d-")
 _DIGIT_WORD = r"(?:zero|oh|one|two|three|four|five|six|seven|eight|nine|double|triple)\b"
 _SAID = rf"(?:{_DIGIT_WORD}|\d{{1,4}}\b)"
-_SPOKEN = re.compile(rf"\b(?:\d{{1,4}}[ -]){{0,2}}{_DIGIT_WORD}[ ,.-]{{1,3}}{_DIGIT_WORD}(?:[ ,.-]{{1,3}}{_SAID}){{1,40}}", re.I)
+_SPOKEN = re.compile(
+    rf"\b(?:\d{{1,4}}[ -]){{0,2}}{_DIGIT_WORD}[ ,.-]{{1,3}}{_DIGIT_WORD}(?:[ ,.-]{{1,3}}{_SAID}){{1,40}}", re.I
+)
 # A booking's code may have no digit at all.
 _LOCATOR = re.compile(
     r"\b(?:[Cc]onfirmation|[Bb]ooking|[Rr]eservation|[Ll]ocator|PNR)(?: (?:[Cc]ode|[Rr]ef|[Rr]eference|[Nn]umber|is))*+"
@@ -67,7 +70,7 @@ _YEAR = re.compile(r"(?:1[89]|20)\d\d")
 # Decimals, hex codes, versions, sizes, amounts with their unit, and the codes of faults, standards, orders and books.
 _ORDINARY = re.compile(
     r"\+?\d+\.\d+|[\d.]+[eE][-+]?\d+|0[xX][0-9A-Fa-f]{1,16}|\d{1,3}(?:\.\d{1,5}+){1,3}[-_.a-z][\w.-]*|[vV]\d+\.[\w.-]*"
-    rf"|\d+(?:[xX]\d+)+[a-z]*|\d{{1,6}}(?:[./-]\d{{1,6}}){{0,2}}-?(?:(?i:{UNITS})|[kmvwpx]|st|nd|rd|th|s|am|pm)(?:[-/]\w+)*"
+    rf"|\d+(?:[xX]\d+)+[a-z]*|\d{{1,4}} [xX] \d+|\d{{1,6}}(?:[./-]\d{{1,6}}){{0,2}}-?(?:(?i:{UNITS})|[kmvwpx]|st|nd|rd|th|s|am|pm)(?:[-/]\w+)*"
     r"|(?i:CVE|CWE|KB|RFC|ISO|IEC|ORA|ERR|ERROR|SQL|HTTP|ICD|SKU|ORD|ORDER|INV|TKT|INC|RMA|NCT)[-_]?\d[\w.-]*"
     r"|97[89](?:-\d+){4}|i[3579]-\d{4,5}[A-Z]{0,2}"
 )
@@ -78,7 +81,8 @@ _BANK_CODE = re.compile(r"[A-Z]{4}([A-Z]{2})[A-Z\d]{2}(?:[A-Z\d]{3})?")
 _LETTERS_BEFORE = re.compile(r"(?<![\w'-])((?:[A-ZÄÖÜ]{1,3}-)?[A-ZÄÖÜ]{1,5})[ -]$")
 _GROUPS_AFTER = re.compile(r"(?: (?:(?=[A-Z-]{0,11}\d)[A-Z0-9-]{2,12}|[A-Z]{1,3})(?![\w:']|[.,]\d)){1,4}")
 _NO_GROUP = word_set("""
-    I IS WAS NO ID ON IN AT TO OF AND FOR THE OR BY BUT NOT HAS DOB SSN MRN VIN PIN NHS DL CC NPI ZIP CVV EXP TEL FAX
+    I IS WAS ARE NO NR NUM NUMBER CODE ENDING ID ON IN AT TO OF AND FOR THE OR BY BUT NOT HAS
+    DOB SSN MRN VIN PIN NHS DL CC NPI ZIP CVV EXP TEL FAX
 """)
 _ALL_DIGITS = ("PHONE_NUMBER", "SECRET", "CREDIT_CARD", "US_SSN", "DATE_TIME", HARMLESS)
 
@@ -148,7 +152,7 @@ def _labelled(text: str, find: Find) -> tuple[Label | None, Find]:
     """A plate or a licence number may start with letters that stand apart."""
     label = label_of(text, find.start)
     letters = _LETTERS_BEFORE.search(before(text, find.start, 11))
-    if not (label and label.direct) and letters and letters[1] not in _NO_GROUP:
+    if letters and letters[1] not in _NO_GROUP and letters[1].lower() not in ENTITY_OF:
         start = find.start - len(letters.group())
         if (earlier := label_of(text, start)) and earlier.direct and earlier.entity not in _ALL_DIGITS:
             return earlier, find._replace(start=start)

@@ -8,7 +8,7 @@ from faker.providers.address.en_US import Provider
 from deidsql.text.entities import Find
 from deidsql.text.examples import PARTICLES, TITLES, regions, word_set
 from deidsql.text.lexicon import ORDINARY, PROPER, Kind
-from deidsql.text.namesakes import HEADS
+from deidsql.text.namesakes import HEADS, NAMESAKES
 from deidsql.text.words import Word
 
 # Such a place may be named with nothing but ordinary words.
@@ -165,7 +165,11 @@ def _town(text: str, run: Run) -> Run:
     if len(run) == 2 and last.lower in _LANDSCAPE and _preposition(first).lower in (*_IN, "to") and not _is_region(run):
         return run
     marked = [word for word in run if _is_marked(word) and not _is_in_a_region(word)]
-    if not marked or _is_region(marked):
+    if (
+        not marked
+        or _is_region(marked)
+        or (len(marked) == 1 and marked[0].lower in NAMESAKES and first.leader not in _IN)
+    ):
         return []
     place = list(marked[0].through(marked[-1]))
     if any(word.kind in PROPER for word in place) or (len(place) > 1 and place[-1].lower in _LANDSCAPE):

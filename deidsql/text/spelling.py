@@ -12,7 +12,7 @@ from deidsql.text.plain import fold
 _CLEARLY, _HARDLY = 6, -3
 _LONGEST = 24
 _TECHNICAL = re.compile(
-    r"(?:tion|ment|ize|ized|ism|ity|ous|ical|[^eijkmv]ic|ive|ible|itis|osis|emia|pathy|tomy|plasty|scopy|gram|graphy)s?$"
+    r"(?:tion|ment|ize|ized|ism|ity|ous|ical|[^ijkv]ic|ive|ible|itis|osis|emia|pathy|tomy|plasty|scopy|gram|graphy)s?$"
 )
 _NOISE = re.compile(r"(.)\1\1|[b-df-hj-np-tv-x]{5}|^[b-df-hj-np-tv-xz]+$|^(..)\2\2")
 _AFFIXED = re.compile(r"(?:un|re|de|non|pre|post|mis|anti|sub|a)?(.{4,}?)(?:s|e?d|ing|ers?|ly|ness|less|able|ish|y)?")
@@ -23,7 +23,9 @@ class Spelling:
         self._words = frozenset(words)
         in_names, in_words = (Counter(gram for word in group for gram in _trigrams(word)) for group in (names, words))
         scale = (in_words.total() + 1) / (in_names.total() + 1)
-        self._odds = {gram: math.log((in_names[gram] * scale + 1) / (in_words[gram] + 1)) for gram in in_names | in_words}
+        self._odds = {
+            gram: math.log((in_names[gram] * scale + 1) / (in_words[gram] + 1)) for gram in in_names | in_words
+        }
 
     def is_like_a_name(self, word: str) -> bool:
         """Unless it reads as a slip of the finger, a coinage from ordinary words, a technical term or noise."""

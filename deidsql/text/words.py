@@ -9,6 +9,7 @@ from deidsql.text.lexicon import ORDINARY, PROPER, Entry, Kind, Lexicon
 _SHORT_FORMS = word_set("mr mrs ms mx dr drs prof rev fr sgt capt lt col det st mt ft pt attn vs")
 _WORD = re.compile(r"(?<![^\W_])[^\W\d_]++(?:'(?!(?i:s|ll|re|ve|d|m)\b)[^\W\d_]++)*+(?![^\W_])")
 _SENTENCE_END = re.compile(r"[.!?\n:|•*\"(\[>;]|- ")
+_HUMPED = re.compile(r"[a-z]{3}[A-Z]|[a-z][A-Z]{2}")
 _NO_ENTRY = Entry(Kind.STOP)
 
 
@@ -62,6 +63,13 @@ class Word:
             word = word.previous
         return found
 
+    def after(self, count: int) -> list["Word"]:
+        found, word = [], self.next
+        while word and len(found) < count:
+            found.append(word)
+            word = word.next
+        return found
+
     def through(self, last: "Word") -> Iterator["Word"]:
         word = self
         while word and word.start <= last.start:
@@ -95,7 +103,9 @@ def _restore_capitals(words: list[Word]) -> None:
     careless = not any(word.capital and not word.opens and word.text != "I" for word in words)
     is_english = sum(word.kind in ORDINARY for word in words) * 3 >= len(words)
     for word in words:
-        if word.caseless and word.kind in (Kind.NAME, Kind.PLACE):
+        if word.kind == Kind.UNKNOWN and _HUMPED.search(word.text):
+            word.kind = Kind.THING  # TypeError, HFrEF
+        elif word.caseless and word.kind in (Kind.NAME, Kind.PLACE):
             word.capital = word.sure or (word.text.isupper() and len(word.text) > 3)
         elif word.caseless and word.kind == Kind.UNKNOWN and is_english:
             has_no_case = word.lower == word.text.upper()  # as in Chinese or Arabic
@@ -121,7 +131,8 @@ def _vouch_for_each_other(first: Word, second: Word) -> bool:
         return first.given and second.surname and (first.sure or second.sure or first.kind == Kind.NAME)
     if second.kind in PROPER:
         is_often_a_name = first.sure or first.kind != Kind.EITHER or (second.sure and not second.given)
-        return first.given and is_often_a_name and (second.sure or second.surname) and first.lower not in ("will", "may")
+        may_be_a_surname = second.sure or second.surname or (first.sense == "person" and len(second.text) > 5)
+        return first.given and is_often_a_name and may_be_a_surname and first.lower not in ("will", "may")
     return first.given and second.surname and first.sure and second.sure
 
 
