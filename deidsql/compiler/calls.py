@@ -43,6 +43,7 @@ _CASTS = {
 _SEARCHES = (
     *("contains", "startswith", "endswith", "instr", "locate", "find_in_set", "like", "ilike", "rlike", "regexp"),
     *("regexp_like", "array_contains", "array_position", "arrays_overlap", "map_contains_key", "levenshtein"),
+    *("array_intersect", "regexp_instr", "regexp_count"),
 )
 
 

@@ -27,7 +27,7 @@ def describe(model: str, column: Output) -> Column:
         place=column.place,
         origins=tuple(origins.values()),
         class_=classes.pop() if len(classes) == 1 else None,
-        macro=last and last.macro,
+        macro=last.macro if last else None,
         params=last.params if last else {},
         keyed=any(step.keyed for step in steps),
         quasi=any(map(is_quasi, traces)),

@@ -68,7 +68,7 @@ def _gathering(errors: list[DeidsqlError], path: str) -> Iterator[None]:
 
 
 def _check_classes(project: Project) -> None:
-    errors = []
+    errors: list[DeidsqlError] = []
     for table in project.sources.values():
         for column in table.columns:
             if column.class_ is None:

@@ -10,7 +10,8 @@ def check_mentions(compiled: CompiledModel, others: Mapping[str, CompiledModel])
     model, config, here = compiled.model, compiled.config, Place(compiled.model.path)
     mentions = [
         *((compiled, name, place, "its YAML") for name, place in model.described.items()),
-        *((compiled, item.column, item.place, "its YAML") for item in (*model.tests, *model.waivers)),
+        *((compiled, test.column, test.place, "its YAML") for test in model.tests),
+        *((compiled, waiver.column, waiver.place, "its YAML") for waiver in model.waivers),
         *((compiled, name, here, "`partition_by`") for name in config.partition_by),
         *((compiled, name, here, "`unique_key`") for name in config.unique_key),
         *((compiled, name, here, "`utility`") for name in filter(None, [config.utility_target])),

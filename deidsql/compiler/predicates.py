@@ -24,7 +24,7 @@ _COMPARISONS = {
     exp.NullSafeEQ: ("<=>", "="),
     exp.NullSafeNEQ: ("IS DISTINCT FROM", "<>"),
 }
-_MATCHES = {exp.Like: "LIKE", exp.ILike: "ILIKE", exp.RegexpLike: "RLIKE"}
+_MATCHES: dict[type, str] = {exp.Like: "LIKE", exp.ILike: "ILIKE", exp.RegexpLike: "RLIKE"}
 
 
 def comparison(sql: str, relation: str, left: Value, right: Value) -> Value:

@@ -66,7 +66,7 @@ def _set_operation(node: exp.SetOperation, scope: Scope) -> Relation:
 
 
 def _combined(node: exp.SetOperation, left: Output, right: Output, ties: Ties) -> Output:
-    a, b = (Value("", side.value.traces, side.value.type, side.value.parts) for side in (left, right))
+    a, b = (Value(side.value.sql, side.value.traces, side.value.type, side.value.parts) for side in (left, right))
     if not ties.bounds:  # only they still need to know the table, and without it a long UNION has few traces
         a, b = (side.map(lambda traces: (trace._replace(cell=None) for trace in traces)) for side in (a, b))
     if isinstance(node, exp.Union):

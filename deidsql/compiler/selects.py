@@ -21,7 +21,7 @@ from deidsql.transforms.values import Row, Value
 MODIFIERS = ("with_", "order", "distribute", "sort", "cluster", "limit", "offset")
 _CLAUSES = ("expressions", "hint", "distinct", "from_", "joins", "laterals", "sample", "where", "group", "having")
 _ORDERS = {"order": "ORDER BY", "cluster": "CLUSTER BY", "distribute": "DISTRIBUTE BY", "sort": "SORT BY"}
-_GROUPINGS = {exp.Rollup: "ROLLUP", exp.Cube: "CUBE", exp.GroupingSets: "GROUPING SETS", exp.Tuple: ""}
+_GROUPINGS: dict[type, str] = {exp.Rollup: "ROLLUP", exp.Cube: "CUBE", exp.GroupingSets: "GROUPING SETS", exp.Tuple: ""}
 
 
 def trace_select(node: exp.Select, scope: Scope) -> Relation:
@@ -29,7 +29,7 @@ def trace_select(node: exp.Select, scope: Scope) -> Relation:
     if distinct := node.args.get("distinct"):
         check_known(distinct)
     select = Select(windows={window.name.lower(): window for window in node.args.get("windows") or ()})
-    scope = replace(scope, select=select)
+    scope, earlier_claims = replace(scope, select=select), len(scope.draft.ties.log)
     scope = replace(scope, from_=trace_from(node, scope))
     if where := node.args.get("where"):
         select.where = f"\nWHERE {trace_condition(where.this, replace(scope, clause='where')).sql}"
@@ -49,7 +49,7 @@ def trace_select(node: exp.Select, scope: Scope) -> Relation:
         tail += modifiers(node, after)
         if _ties_here(scope) == tied:
             break
-    columns = mark_looked_up(columns, scope)
+    columns = mark_looked_up(columns, scope.draft.ties.log[earlier_claims:], scope)
     if keys is not None and select.more_keys:
         group += ", " + ", ".join(dict.fromkeys(select.more_keys))
     slot = None if distinct else scope.draft.unique("select")

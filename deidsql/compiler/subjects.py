@@ -21,13 +21,14 @@ def find_subjects(
     quasi = [trace for column in relation.columns for trace in column.value.traces if is_quasi(trace)]
     # The people whom the quasi-identifiers describe; if their source names none, any that the rows are about.
     wanted = list(dict.fromkeys(trace.source for trace in quasi if trace.has_subject))
+    sources: Sequence[str | None] = wanted if wanted else (None,)
     grows = config.materialized in ("incremental", "streaming")
-    for source in wanted or [None]:
+    for source in sources:
         for column in columns:
             if source in column.subject_of or (source is None and column.subject_of):
                 return Subjects("stored", column.name)
     if quasi and not grows and relation.slot:
-        for source in wanted or [None]:
+        for source in sources:
             if found := in_reach(relation.rows, source):
                 return _hidden(relation, relation.slot, *found, columns, slots)
     if not wanted or config.k_anonymity == 1 or not config.publish:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from deidsql.transforms.values import Claim, Form, Role, Trace, Value
 
-_OPPOSITE = {"=": "<>", "<>": "=", "<": ">", ">": "<"}
+OPPOSITE = {"=": "<>", "<>": "=", "<": ">", ">": "<"}
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Ties:
                 self._tie(claim.right, claim.left)
             elif claim.relation != "<>":
                 self._bound(claim.left, claim.relation, claim.right)
-                self._bound(claim.right, _OPPOSITE[claim.relation], claim.left)
+                self._bound(claim.right, OPPOSITE[claim.relation], claim.left)
 
     def _tie(self, targets: Sequence[Trace], others: Iterable[Trace]) -> None:
         for target in targets:
@@ -42,7 +42,7 @@ class Ties:
         for target in targets:
             if raw and not target.leaks:
                 self.bounds[target.cell, relation] = self.bounds.get((target.cell, relation), frozenset()) | raw
-                if opposite := self.bounds.get((target.cell, _OPPOSITE[relation])):
+                if opposite := self.bounds.get((target.cell, OPPOSITE[relation])):
                     self._tie([target], raw | opposite)
 
     def carry_bounds(self, cell: Hashable, new_cell: Hashable) -> None:
@@ -57,7 +57,7 @@ class Ties:
         free = [t for t in value.traces if t.role is Role.OWN and not t.has_subject and table_of(t.cell) not in joined]
         raw = [other for trace in free for other in self.bounds.get((trace.cell, relation), ())]
         tied = [trace._replace(role=max(trace.role, Role.TIED), row=None) for trace in raw]
-        return value.map(lambda traces: [*traces, *in_order(tied)]) if tied else value
+        return value.map(lambda traces: [*traces, *_in_order(tied)]) if tied else value
 
     def apply(self, value: Value) -> Value:
         if not any(trace.cell in self.equal for trace in value.traces):
@@ -78,10 +78,10 @@ class Ties:
                     seen.add((other.cell, other.form, other.steps, other.role))
                     waiting += [other] * (other.role is Role.TIED)
                     reached += [other] * ((other.source, other.column, other.steps) not in own)
-        return in_order(reached)
+        return _in_order(reached)
 
 
-def in_order(traces: Iterable[Trace]) -> list[Trace]:
+def _in_order(traces: Iterable[Trace]) -> list[Trace]:
     """The order of a set differs from run to run, and the manifest's must not."""
     return sorted(traces, key=lambda t: (t.label, t.form, t.role, t.path, [step.macro for step in t.steps]))
 
@@ -100,7 +100,7 @@ def _steps_at(cell: Hashable) -> object:
 
 
 def negated(claims: Iterable[Claim]) -> tuple[Claim, ...]:
-    return tuple(claim._replace(relation=_OPPOSITE[claim.relation]) for claim in claims)
+    return tuple(claim._replace(relation=OPPOSITE[claim.relation]) for claim in claims)
 
 
 def compared(relation: str, left: Value, right: Value) -> tuple[Claim, ...]:

@@ -79,7 +79,7 @@ def ordering(nodes: Sequence[exp.Expr], scope: Scope) -> tuple[str, list[Value]]
 
 def _window_parts(node: exp.Expr, scope: Scope) -> dict[str, Any]:
     """With those of the named windows that it builds on."""
-    parts, seen = {}, set()
+    parts, seen = dict[str, Any](), set()
     while True:
         check_known(node, "this", "partition_by", "order", "spec", "alias", "over")
         parts = {name: part for name, part in node.args.items() if part} | parts

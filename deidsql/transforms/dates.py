@@ -117,6 +117,11 @@ def shift_date(site: Site, c: Value, subject: Value | None = None, max_days: int
     `subject` defaults to that of the date's source. A project shifts a column by one subject and one `max_days`.
     """
     require(site, c, DATES, _A_DATE, known=True)
+    if not c.own or any(trace.role is Role.OWN and not trace.source for trace in c.traces):
+        raise DeidsqlError(
+            "`shift_date` would move a constant or today's date too, which gives the subject's shift away",
+            "shift the column alone, and fill its gaps afterwards: coalesce(<< shift_date(…) >>, …)",
+        )
     subject = subject_for(site, c, subject)
     days = shift_days(site, subject, max_days)
     sql = f"date_add({c.sql}, {days})" if c.type == "date" else f"timestampadd(DAY, {days}, {c.sql})"

@@ -7,7 +7,7 @@ from deidsql.project.classes import CLASSES
 from deidsql.transforms import parameters as check
 from deidsql.transforms.macro import Site, macro
 from deidsql.transforms.protecting import class_of, hide, require
-from deidsql.transforms.sql import INTEGERS, literal
+from deidsql.transforms.sql import INTEGERS, NUMBERS, literal
 from deidsql.transforms.values import Form, Role, Trace, Value, computed
 
 
@@ -52,14 +52,15 @@ def hash_(site: Site, c: Value, salt: str = "", key: str | None = None, reason: 
     """
     if key and salt:
         raise DeidsqlError("`hash` takes `key` or `salt`, not both")
+    text = f"CAST({c.sql} AS STRING)" if c.kind in NUMBERS else c.text
     if key:
-        sql = site.udf("hmac", {"key": key}, c.text)
+        sql = site.udf("hmac", {"key": key}, text)
         return hide(site, c, sql, "string", one_to_one=True, code=("hash", "under a key", key))
     if reason is None:
         raise DeidsqlError(
             "a plain `hash` can be guessed, so it needs a `reason`", "give reason='…', or use `pseudonymize`"
         )
-    sql = f"sha2(concat({literal(salt)}, {c.text}), 256)" if salt else f"sha2({c.text}, 256)"
+    sql = f"sha2(concat({literal(salt)}, {text}), 256)" if salt else f"sha2({text}, 256)"
     return hide(site, c, sql, "string", one_to_one=True, waiver=reason, code=("hash", "plain", salt))
 
 

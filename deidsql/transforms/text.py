@@ -182,7 +182,7 @@ def detect_pii(site: Site, c: Value, *more: Value) -> Value:
     """How many identifiers of each type `scrub` would find, as a MAP<STRING, INT>, and never their values. For
     several columns it is a struct with such a map for each.
     """
-    params = {"entities": None, "keep": [], "replacement": "type", "known": []}
+    params: dict[str, Any] = {"entities": None, "keep": [], "replacement": "type", "known": []}
     found = [f"{site.udf('scrub', params, value.text, _NULL)}.found" for value in (c, *more)]
     if not more:
         return replace(hide(site, c, found[0], "map"), beside=None)

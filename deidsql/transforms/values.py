@@ -1,5 +1,6 @@
 """An expression as the leak check knows it: its SQL, and the source columns that it is made from."""
 
+import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
@@ -11,7 +12,8 @@ from deidsql.project.classes import NEEDS_MACRO
 from deidsql.project.records import EACH
 from deidsql.transforms.sql import DATES, INTEGERS, NESTED
 
-MAX_ORIGINS = 20_000
+MAX_ORIGINS = 5_000
+_TYPED_NULL = re.compile(r"CAST\(NULL AS \w+\)")
 
 
 class Form(IntEnum):
@@ -143,7 +145,10 @@ class Value:
 
     @property
     def text(self) -> str:
-        """Its SQL as a STRING."""
+        """Its SQL as a STRING. An id or a phone that arrives as a DOUBLE keeps its digits, and is not 1.2345678E7."""
+        if self.type in ("float", "double"):
+            whole = f"abs({self.sql}) < 1e18 AND {self.sql} = rint({self.sql})"
+            return f"IF({whole}, CAST(CAST({self.sql} AS BIGINT) AS STRING), CAST({self.sql} AS STRING))"
         if self.type == "string":
             return self.sql
         return f"to_json({self.sql})" if self.type in NESTED else f"CAST({self.sql} AS STRING)"
@@ -205,7 +210,7 @@ def _merge(choices: Sequence[Value], deciding: Sequence[Trace]) -> Value:
         columns = zip(*((choice.parts or {}).values() for choice in choices), strict=True)
         return holding("", {name: _merge(column, deciding) for name, column in zip(first, columns, strict=True)})
     traces = [trace for choice in choices for trace in choice.traces]
-    if traces and not all(choice.traces for choice in choices):
+    if traces and not all(choice.traces or _TYPED_NULL.fullmatch(choice.sql) for choice in choices):
         traces.append(CONSTANT)
     return Value("", distinct([*traces, *deciding]), _common_type(choices))
 
@@ -223,8 +228,14 @@ def _common_type(choices: Sequence[Value]) -> str | None:
 
 def holding(sql: str, parts: Mapping[str, Value]) -> Value:
     """A struct of these fields, or an array of this element."""
+    if _width(parts) > MAX_ORIGINS:
+        raise DeidsqlError(f"one column has more than {MAX_ORIGINS:,} nested fields", "keep the ones that you need")
     traces = distinct(trace for part in parts.values() for trace in part.traces)
     return Value(sql, traces, "array" if EACH in parts else "struct", parts, marks=marks_of(parts.values()))
+
+
+def _width(parts: Mapping[str, Value]) -> int:
+    return sum(_width(part.parts) if part.parts else 1 for part in parts.values())
 
 
 def element(value: Value, sql: str = "") -> Value:

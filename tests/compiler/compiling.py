@@ -16,6 +16,7 @@ from deidsql.project.records import Model
 from tests.projects import write_project
 
 HERE = Path(__file__).parent
+EPHEMERAL = "<< config(materialized='ephemeral') >>"
 _DECLARED, *LEAKS = map(json.loads, (HERE / "leaks.jsonl").read_text().splitlines())
 _MORE = {
     "people": "id id int, email email, name name, phone phone, ssn national_id, born birth_date date, zip postal_code, "
@@ -62,7 +63,7 @@ def usual_project():
 
 
 def with_files(files):
-    return project_of(TABLES, _SUBJECTS, {name: spell_out(text) for name, text in files.items()})
+    return project_of(TABLES, _SUBJECTS, files | {n: spell_out(t) for n, t in files.items() if n.endswith(".sql")})
 
 
 def spell_out(sql):

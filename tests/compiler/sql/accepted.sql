@@ -209,7 +209,13 @@ select << generalize_date('opened', 'month') >> as month, count(*) as n from @t 
 select << generalize_date('opened', 'month') >> as month, count(*) as n from @t group by month order by month;
 select year(<< generalize_date('to_date(opened)', 'year') >>) as y, << generalize_date('greatest(opened, closed)', 'year') >> as z from @t;
 select << time_between('lag(opened) over (order by opened)', 'opened') >> as gap from @t;
+select << time_between('opened', 'closed') >> as a from (select opened, closed from @t union all select opened, cast(null as timestamp) from @t);
 select avg(<< time_between('opened', 'closed') >>) as a, << time_between('min(opened)', 'max(closed)') >> as b from @t;
 select << postal_prefix('coalesce(nullif(trim(zip), ""), zip2)') >> as a from @t;
 select << postal_prefix('case when id = 1 then zip else upper(zip2) end') >> as a from @t;
 select << redact('addr') >>, << redact('kv') >>, << redact('u.email') >> from @u u;
+
+-- A macro that runs as a join adds and loses no row.
+select << tokenize('email') >>, sum(amt) as amt from @o where id < 9 group by email;
+select id, << tokenize('mail') >> from @p lateral view outer explode(array(email)) as mail where << tokenize('email') >> <> '';
+select p.id, amt from @p p left join @o o on << tokenize('p.email') >> = << tokenize('o.email') >>;

@@ -99,6 +99,7 @@ select s.email from (select tok as email from @safe) s join @p using (email);
 
 -- says: would store a raw phone
 select phones[0] as x from @u;
+select tok from @safe join @u on size(array_intersect(phones, array(tok))) > 0;
 select array_join(phones, ',') as x from @u;
 select transform(phones, x -> right(x, 4)) as x from @u;
 select exists(phones, x -> x like '+44%') as x from @u;
@@ -186,5 +187,9 @@ with a as (select id, << mask('ssn', prefix=5) >> as a from @people) select a, <
 -- says: give the shift away
 select << shift_date('start') >> as a, << generalize_date('start', 'month') >> as b from @visits;
 select << shift_date('start') >> as a, << date_part('start', 'weekday') >> as b from @visits;
+-- says: gives the subject's shift away
+select << shift_date('coalesce(stop, current_timestamp())') >> as x from @visits;
+select << shift_date('x') >> from (select person, lead(start, 1, timestamp '9999-12-31') over (order by start) as x from @visits);
+select << shift_date('current_date', subject='person') >> as x from @visits;
 -- says: together they are the day
 select << generalize_date('opened', 'week') >> as a, << date_part('opened', 'weekday') >> as b from @t;
