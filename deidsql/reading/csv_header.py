@@ -60,11 +60,15 @@ class Header:
         return replace(header, width=self.width) if len(header.names) == len(self.names) else header
 
 
+def separators_of(lines: Sequence[str], options: Options) -> tuple[str, int]:
+    """The separators to try, and the first line to try them on: a spreadsheet may name its own on the one before."""
+    sep_line = _SEP_LINE.fullmatch(lines[0])
+    return options.sep or (sep_line[1] if sep_line else _SEPARATORS), 1 if sep_line else 0
+
+
 def find_header(lines: Sequence[str], declared: Sequence[str], options: Options, file: str) -> Header:
     """`lines` is the start of the file, after `skip_rows`."""
-    sep_line = _SEP_LINE.fullmatch(lines[0])
-    start = 1 if sep_line else 0
-    separators = options.sep or (sep_line[1] if sep_line else _SEPARATORS)
+    separators, start = separators_of(lines, options)
     if not options.header:
         sep = max(separators, key=lambda sep: len(_first(Dialect(sep, options), lines, start)[0]) == len(declared))
         return _header(Dialect(sep, options), declared, declared, file, start)

@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from operator import itemgetter
 from typing import TextIO
 
 import pyarrow as pa
@@ -30,8 +29,9 @@ _BLANK = " \t\r\n\u00a0\ufeff\x1a"
 
 @dataclass
 class _Rows:
-    places: Sequence[int]  # of the declared columns among `cells`
-    cells: list[list[str]] = field(default_factory=list)
+    places: Sequence[int]  # of the declared columns in a row
+    width: int
+    cells: list[str] = field(default_factory=list)  # row after row: a list for each would keep the collector busy
     positions: list[int] = field(default_factory=list)
     broken: dict[int, tuple[Unfit, str]] = field(default_factory=dict)
 
@@ -42,7 +42,7 @@ def read_csv(text: TextIO, layout: Layout, file: str) -> Iterator[pa.RecordBatch
         return
     converter = Converter(layout, expect_commas=splitter.header.dialect.sep == ";")
     for rows in splitter.pieces(splitter.header):
-        cells = (pa.array(list(map(itemgetter(place), rows.cells)), pa.string()) for place in rows.places)
+        cells = (pa.array(rows.cells[place :: rows.width], pa.string()) for place in rows.places)
         yield converter.batch([nullify(column, "") for column in cells], file, rows.positions, rows.broken)
 
 
@@ -89,26 +89,30 @@ class Splitter:
 
     def _plain_rows(self, header: Header) -> _Rows | None:
         """The whole window at once, if each line is one ordinary row."""
-        lines, named = self._lines, len(header.names)
+        lines, width, cells = self._lines, header.width, list[str]()
         if self._doubtful_to > self._before or self._may_hold_header("".join(lines)):
             return None
+        empty = _BLANK + header.dialect.sep + self._options.quote + (self._options.escape or "")
+        if not all(line.lstrip(empty) for line in lines):
+            return None
         try:
-            cells = list(header.dialect.split(lines))
+            for row in header.dialect.split(lines):
+                if len(row) != width:
+                    return None
+                cells += row
         except csv.Error:
             return None
-        if len(cells) != len(lines) or set(map(len, cells)) != {header.width}:
+        unnamed = range(len(header.names), width)
+        if len(cells) != width * len(lines) or any(any(cells[place::width]) for place in unnamed):
             return None
-        if not all("".join(row).strip(_BLANK) for row in cells):
-            return None
-        if header.width > named and any(any(row[named:]) for row in cells):
-            return None
-        first = self._before + 1
-        self._drop(len(cells))
-        return _Rows(header.places, cells, list(range(first, first + len(cells))))
+        positions = list(range(self._before + 1, self._before + 1 + len(lines)))
+        self._drop(len(lines))
+        return _Rows(header.places, width, cells, positions)
 
     def _careful_rows(self, header: Header) -> tuple[_Rows, Header]:
         """The window row by row, and the header that holds at its end."""
-        rows, start, no_cells = _Rows(range(len(self.declared))), 0, [""] * len(self.declared)
+        width = len(self.declared)
+        rows, start, no_cells = _Rows(range(width), width), 0, [""] * width
         may_repeat = self._may_hold_header("".join(self._lines))
         for cells, end, reason in self._records(header, len(self._lines)):
             text, position, start = "".join(self._lines[start:end]), self._before + start + 1, end
@@ -121,8 +125,8 @@ class Splitter:
             if position <= self._doubtful_to and not reason and text.count(self._options.quote) % 2:
                 reason = _LEFT_OVER
             if reason := reason or _wrong_width(cells, header):
-                rows.broken[len(rows.cells)] = (Unfit(reason), text.rstrip("\r\n"))
-            rows.cells.append(no_cells if reason else [cells[place] for place in header.places])
+                rows.broken[len(rows.positions)] = (Unfit(reason), text.rstrip("\r\n"))
+            rows.cells += no_cells if reason else [cells[place] for place in header.places]
             rows.positions.append(position)
         self._drop(start)
         return rows, header

@@ -30,7 +30,7 @@ _SPELLINGS = {
     )
     for mark, group in _OTHER.items()
 }
-_LOOK_ALIKES = str.maketrans("−–’\u00a0\u202f\u2009", "--'   ")
+_LOOK_ALIKES = str.maketrans("−–－．，’\u00a0\u202f\u2009", "---.,'   ")
 _SPECIAL = re.compile(r"[-+]?(nan|inf|infinity)", re.IGNORECASE)
 _LONGEST = 400
 _EXACT = Context(prec=2 * _LONGEST)

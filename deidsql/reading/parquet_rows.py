@@ -34,7 +34,7 @@ def folder_columns(file: str, layout: Layout, stored: Sequence[str]) -> dict[str
 
 def read_parquet(data: IO[bytes], layout: Layout, file: str) -> Iterator[pa.RecordBatch]:
     converter, position = Converter(layout), 1
-    with _opened(data, file) as parquet:
+    with open_parquet(data, file) as parquet:
         stored = parquet.schema_arrow.names
         constants = folder_columns(file, layout, stored)
         needed = names_in(match_members([*stored, *constants], layout.fields, "", file)[0])
@@ -46,7 +46,7 @@ def read_parquet(data: IO[bytes], layout: Layout, file: str) -> Iterator[pa.Reco
 
 def new_in_parquet(data: IO[bytes], layout: Layout, file: str) -> list[str]:
     """The undeclared columns. Raises for a declared one that is missing."""
-    with _opened(data, file) as parquet:
+    with open_parquet(data, file) as parquet:
         empty = pa.RecordBatch.from_pylist([], parquet.schema_arrow)
     projection = _Projection(file)
     projection.members(_with_constants(empty, folder_columns(file, layout, empty.schema.names)), layout.fields, "")
@@ -54,7 +54,7 @@ def new_in_parquet(data: IO[bytes], layout: Layout, file: str) -> list[str]:
 
 
 @contextmanager
-def _opened(data: IO[bytes], file: str) -> Iterator[pq.ParquetFile]:
+def open_parquet(data: IO[bytes], file: str) -> Iterator[pq.ParquetFile]:
     try:
         yield pq.ParquetFile(data, coerce_int96_timestamp_unit="us")  # nanoseconds would wrap past the year 2262
     except (pa.ArrowException, OSError):
