@@ -102,7 +102,7 @@ _NEXT_PART = regex.compile(
     rf"(?<=[\s,>*])(?:(?P<unit>{_UNIT}|(?i:[A-Z]{{1,2}}\d[A-Z\d]? ?\d[A-Z][A-Z\d])\b"
     r"|\d{4} ?[A-Z]{2}\b|[A-Z]\d[\dW] ?[A-Z\d]{4}\b)"
     r"|(?P<number>\d{1,7}[A-Za-z]?(?:-\d{1,4})?(?![\w%/]|[.,:-]\d))"
-    rf"|(?P<name>{_LINKS}\(?\p{{L}}[\p{{L}}'-]{{0,40}}+(?: \p{{Lu}}[\p{{L}}'-]{{1,40}}+){{0,3}}(?![\w@:=]| ?:)))"
+    rf"|(?P<name>{_LINKS}(?:St\. )?\(?\p{{L}}[\p{{L}}'-]{{0,40}}+(?: \p{{Lu}}[\p{{L}}'-]{{1,40}}+){{0,3}}(?![\w@:=]| ?:)))"
 )
 _PART_ENDS = regex.compile(r"[ \t]*(?:[,.;)\"?!\r\n\0]|$|\d)")
 _NUMBERS_BEFORE = regex.compile(rf"(?r)(?:(?:{_UNIT}|{_NUMBER}),?[ \n]){{0,3}}(?:{_UNIT_WORD})?\Z")
@@ -113,7 +113,8 @@ _STREET_BEFORE = regex.compile(
 )
 _NUMBER_AFTER = regex.compile(rf"[.,]? (?!(?:19|20)\d\d\b){_NUMBER}")
 _NUMBER_BEFORE = regex.compile(
-    rf"(?r)(?:^|[\n>,;:(] ?|\b(?i:at|to|on|is|from|now) |\d )(?!(?:19|20)\d\d\b)({_NUMBER},?[ \n])\Z"
+    rf"(?r)(?:^|[\n>,;:(] ?|\b(?i:at|to|on|is|from|now) |\d )(?!(?:19|20)\d\d\b)({_NUMBER},? )\Z"
+    rf"|(?:^|\W)({_UNIT_WORD}{_NUMBER},?[ \n])\Z"
 )
 _MORE_OF_AN_ADDRESS = regex.compile(
     rf"[.,]?[\s>]{{1,4}}(?:{_UNIT})|(?:, ?|\r?\n)(?:\p{{Lu}}[\p{{L}} ]{{2,30}}, )?\d{{4,6}}\b"
@@ -158,15 +159,15 @@ def _numbers_then_streets(text: str, words: list[Word]) -> Iterator[Find]:
         lead = before(text, first.start, 24)
         if not (number := _NUMBER_BEFORE.search(lead)):
             continue
-        run = [first]
+        house, run = number[1] or number[2], [first]
         while len(run) < 4 and run[-1].beside and run[-1].next.capital:
             run.append(run[-1].next)
         last = run[-1]
         is_named = any(word.kind in PROPER or (word.kind == Kind.EITHER and word.listed) for word in run)
         is_someone = len(run) > 1 and first.given and last.kind == Kind.NAME
         is_counted = any(word.kind == Kind.THING for word in run) or (last.beside and last.next.kind != Kind.STOP)
-        if is_named and not is_someone and not is_counted and (len(run) > 1 or len(number[1]) > 2):
-            yield Find(first.start - len(number[1]), last.end, "ADDRESS")
+        if is_named and not is_someone and not is_counted and (len(run) > 1 or len(house) > 2):
+            yield Find(first.start - len(house), last.end, "ADDRESS")
 
 
 def _streets_then_numbers(text: str, words: list[Word]) -> Iterator[Find]:
@@ -181,11 +182,12 @@ def _streets_then_numbers(text: str, words: list[Word]) -> Iterator[Find]:
                 break
             first = earlier
         find = Find(first.start, number.end(), "ADDRESS")
-        if not any(part.kind in PROPER for part in first.through(word)) or is_quantity(text, find):
+        has_ending = word.kind in (Kind.UNKNOWN, Kind.EITHER) and word.lower.endswith(_ENDINGS) and len(word.text) > 6
+        if not (has_ending or any(part.kind in PROPER for part in first.through(word))) or is_quantity(text, find):
             continue
         is_located = first.leader in ("at", "on") or first.gap.rstrip(" ")[-1:].isdigit()
         is_a_line = first.opens and text.startswith(("\n", ","), find.end)
-        is_foreign = word.kind == Kind.UNKNOWN and (word.lower.endswith(_ENDINGS) or not word.text.isascii())
+        is_foreign = has_ending or (word.kind == Kind.UNKNOWN and not word.text.isascii())
         is_plain = word.capital and word.kind in PROPER and number.group()[0] == " " and (is_located or is_a_line)
         if is_plain or (is_foreign and number.group()[0] != ",") or _MORE_OF_AN_ADDRESS.match(text, find.end):
             yield find

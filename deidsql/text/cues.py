@@ -105,7 +105,7 @@ def _in_sentence(word: Word) -> Cue:
         return _name_of(second.previous.lower, Cue.CERTAIN)
     is_role = last.lower in _ROLES or last.lower.removesuffix("s") in _ROLES
     if is_role or last.lower in _NAME_FIELDS or last.lower in ("named", "aka", "née", "im"):
-        return Cue.LIKELY if word.gap == " " else Cue.WEAK
+        return Cue.LIKELY if word.gap == " " or word.next.gap.startswith(")") else Cue.WEAK
     if f"{second.lower} {last.lower}" in _INTRODUCTIONS:
         return Cue.LIKELY
     return Cue.WEAK if word.leader in _ADDRESSING else Cue.NONE

@@ -27,7 +27,7 @@ _DAYS = rf"{_NTH}(?:(?: ?- ?| (?:and|to|&) ){_NTH}(?![:/]\d| ?[ap]m))?"
 _YEAR = r"(?:1[89]|20)\d\d(?!\d)"
 _M = r"(?:1[0-2]|0?[1-9])"
 _LEAD = rf"(?<![^\W_])(?:(?:{WEEKDAY})\b\.?,? (?:the )?)?"
-_ISO_TIME = r"(?:T\d\d(?::?\d\d){1,2}(?:[.,]\d{1,9})?(?:Z|[+-]\d\d(?::?\d\d)?)?)"
+_ISO_TIME = r"(?:(?:T\d\d(?::?\d\d){1,2}| \d\d:\d\d:\d\d)(?:[.,]\d{1,9})?(?:Z|[+-]\d\d(?::?\d\d)?)?)"
 _NAME = rf"(?:{MONTH})"
 _ONES = "one|two|three|four|five|six|seven|eight|nine"
 _TENS = rf"(?:(?:twen|thir|for|fif|six|seven|eigh|nine)ty(?:[ -](?:{_ONES}))?|ten|eleven|twelve|[a-z]{{3,5}}teen)"
@@ -40,6 +40,7 @@ _NAMED_FORMS = (
     rf"{_DAYS}(?:\.?\s{{0,2}}|-| (?:day )?of ){_NAME}\b(?:\.?,?\s{{1,2}}(?:{_LATER_YEAR}|\d\d\b(?![:.]\d| \w+s\b)))?",
     rf"{_NAME}(?:\.?\s{{0,2}}|-| the ){_DAYS}(?![^\W_]|:\d)(?:(?: ?,\s{{0,2}}|\s{{1,2}}| of ){_LATER_YEAR})?",
     rf"{_NAME}(?:\.?,? | of |[-/]){_LATER_YEAR}",
+    rf"{_NAME}[-/]\d\d\b",
     rf"{_DAY}\.? (?:de )?(?:{_FOREIGN_MONTH}) (?:de )?{_YEAR}",
 )
 _NAMED = re.compile(rf"{_LEAD}(?:{'|'.join(_NAMED_FORMS)})", re.I)

@@ -13,6 +13,7 @@ from deidsql.text.addresses import find_addresses, postcodes_beside
 from deidsql.text.dates import find_ages, find_dates
 from deidsql.text.entities import CLASS_OF, Find
 from deidsql.text.fields import find_fields
+from deidsql.text.initials import find_initials
 from deidsql.text.known import Known, find_known
 from deidsql.text.lexicon import Lexicon
 from deidsql.text.logins import find_secrets, find_users
@@ -23,7 +24,7 @@ from deidsql.text.numbers import find_numbers
 from deidsql.text.places import find_places
 from deidsql.text.plain import Plain, plain
 from deidsql.text.recognizers import RuleRecognizer, UserRecognizer, find_leaks
-from deidsql.text.spans import blank, join
+from deidsql.text.spans import BLANK, blank, join
 from deidsql.text.tagging import Piece, tag
 from deidsql.text.words import read_words, recase
 
@@ -36,15 +37,15 @@ _GROUP = 100_000
 class Detector:
     def __init__(self, settings: TextSettings, phone_region: str) -> None:
         self._phone_region = phone_region
-        self._recognizers: list[EntityRecognizer] = [
+        self._recognizers = [
             RuleRecognizer(find_emails, "EMAIL_ADDRESS"),
             RuleRecognizer(find_urls, "URL"),
             RuleRecognizer(find_machines, "IP_ADDRESS", "MAC_ADDRESS", "CRYPTO"),
             RuleRecognizer(find_secrets, "SECRET"),
             RuleRecognizer(find_dates, "DATE_TIME"),
             RuleRecognizer(find_ages, "AGE"),
-            *(UserRecognizer(recognizer, settings.language) for recognizer in settings.recognizers),
         ]
+        self._users_own = [UserRecognizer(recognizer, settings.language) for recognizer in settings.recognizers]
         self._nlp = pipeline.load(settings.model, settings.language)
         self._threads = ThreadpoolController()
         with self._threads.limit(limits=1):  # Spark runs a worker on every core
@@ -88,16 +89,16 @@ class Detector:
                 found[row] += [Find(start + shift, end + shift, entity) for start, end, entity in self._by_word(piece)]
         for text, rest, finds in zip(texts, rests, found, strict=True):
             finds += find_fields(rest)
+            if own := _analyze(self._users_own, text):
+                # The user's type names what it covers whole. What it cuts into is still found.
+                covered = blank(text, own)
+                finds[:] = own + [find for find in finds if covered[find.start : find.end].strip(BLANK)]
             if finds:
                 finds += list(find_mentions(text, finds, self._lexicon))
         return found
 
     def _by_pattern(self, text: str) -> list[Find]:
-        finds = [
-            Find(result.start, result.end, result.entity_type)
-            for recognizer in self._recognizers
-            for result in recognizer.analyze(text, recognizer.supported_entities, None)  # type: ignore[arg-type]
-        ]
+        finds = _analyze(self._recognizers, text)
         leaks = list(find_leaks(text))
         finds += find_numbers(blank(text, finds))
         finds += find_users(blank(text, finds), self._lexicon)
@@ -121,13 +122,21 @@ class Detector:
         text, words = piece.text, piece.words
         finds = list(find_addresses(text, words, self._lexicon))
         places = list(find_places(text, words))
-        names = list(find_names(text, words))
+        names = [*find_names(text, words), *find_initials(text, words)]
         towns = (find for find in places + names if find.entity == "LOCATION")
         finds += [code for town in towns for code in postcodes_beside(text, town)]
         if self._trusting:
             finds += piece.tagged
         located = {place[:2] for place in places}
         return finds + places + [name for name in names if name[:2] not in located]
+
+
+def _analyze(recognizers: Sequence[EntityRecognizer], text: str) -> list[Find]:
+    return [
+        Find(result.start, result.end, result.entity_type)
+        for recognizer in recognizers
+        for result in recognizer.analyze(text, recognizer.supported_entities, None)  # type: ignore[arg-type]
+    ]
 
 
 def _cuts(text: str) -> Iterator[tuple[int, int]]:

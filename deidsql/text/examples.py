@@ -64,7 +64,7 @@ TITLES = word_set("""
     mr mrs ms miss mx dr drs doctor prof professor sir dame lady lord madam rev reverend fr father sister rabbi imam
     pastor judge justice officer sgt sergeant capt captain lt lieutenant col colonel det detective constable inspector
     nurse senator president mayor governor coach uncle aunt auntie grandma grandpa herr frau mme mlle monsieur madame
-    sra señor señora messrs attorney
+    sra señor señora messrs attorney baron baroness sheikh
 """)
 GREETINGS = word_set("dear hi hello hey thanks thx regards sincerely cheers best faithfully truly welcome bye")
 PARTICLES = word_set("""

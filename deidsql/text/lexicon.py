@@ -112,7 +112,9 @@ class Lexicon:
         if sense not in ("word", "person", "goods") and (certainty > _CLEAR or title < _FREQUENT):
             return Kind.THING, True
         if min(lower, title) < 50_000:
-            return Kind.EITHER, listed
+            if is_person and properness > 2:  # someone in the news
+                return Kind.NAME, properness > 3 and len(word) > 3
+            return Kind.EITHER, listed or properness > 2
         if listed:
             return Kind.NAME, lower > _RARE and properness > 2 and len(word) > 3
         return Kind.UNKNOWN, properness > 1 and self._spelling.is_like_a_name(word)
@@ -121,7 +123,8 @@ class Lexicon:
         if word in self._everyday:
             return Entry(Kind.EITHER, given, surname) if common else Entry(Kind.WORD, sure=True)
         if not self.informed:
-            return Entry(Kind.NAME if common else Kind.EITHER, given, surname)
+            is_name = common or ((given or surname) and len(word) > 4)
+            return Entry(Kind.NAME if is_name else Kind.EITHER, given, surname, sure=given and len(word) > 4)
         if given or surname or _is_run_together(word):
             return Entry(Kind.NAME, given, surname, sure=len(word) > 4)
         if word.endswith(examples.DRUG_ENDINGS):

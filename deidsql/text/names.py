@@ -1,6 +1,5 @@
 """People's names. A word that is likely to be one starts a name, which then takes in its neighbours."""
 
-import re
 from collections.abc import Iterator
 
 from deidsql.text.cues import Cue, acts, cue_before
@@ -8,11 +7,10 @@ from deidsql.text.entities import Find
 from deidsql.text.examples import PARTICLES, TITLES
 from deidsql.text.lexicon import ORDINARY, PROPER, Kind
 from deidsql.text.namesakes import HEADS, is_namesake
-from deidsql.text.spans import as_finds
 from deidsql.text.words import NO_WORD, Word
 
-_SPELLED_OUT = re.compile(r"(?<![\w-])(?!a-b-c)[a-z](?:-[a-z]\b){3,40}", re.I)
 _SUFFIXES = ("jr", "sr", "ii", "iii", "iv")
+_POSTS = ("MD", "DO", "RN", "NP", "PA", "PT", "QC", "KC", "MP", "VP", "HR", "PM", "IT")
 _COMMAS = (", ", ",")
 _ARTICLES = ("a", "an", "the", "my", "our", "your", "this")
 _OF_A_SUBJECT = ("is", "was", "has", "had", "will", "would")
@@ -22,7 +20,6 @@ _LONGEST = 7  # words to either side
 
 
 def find_names(text: str, words: list[Word]) -> Iterator[Find]:
-    yield from as_finds(_SPELLED_OUT.finditer(text), "PERSON")
     done = 0
     for word in words:
         if word.start < done or (word.kind in ORDINARY and not word.capital and word.previous.lower not in TITLES):
@@ -88,6 +85,8 @@ def _capital_starts(word: Word, cue: Cue) -> bool:
             stands_alone = not (word.opens or partner or _in_heading(word) or word.leader in _ARTICLES)
             if stands_alone and (word.given + tagged + (cue > Cue.NONE) + _is_listed_with_a_name(word)) > 1:
                 return True
+            if word.leader in TITLES and word.previous.leader in TITLES:
+                return True
             if word.leader in TITLES and (tagged or not word.sure or (partner and not partner.next.capital)):
                 return tagged or (word.previous.capital and not word.previous.opens and not _in_heading(word.previous))
             if not tagged or word.opens:
@@ -98,14 +97,17 @@ def _capital_starts(word: Word, cue: Cue) -> bool:
     match word.kind:
         case Kind.PLACE:
             return tagged or is_pointed_at
-        case Kind.THING if word.listed and not word.sure and _is_listed_with_a_name(word):
+        case Kind.THING if not word.sure and not word.caseless and (tagged or _is_listed_with_a_name(word)):
             return True
         case Kind.EITHER:
             return tagged or (word.listed and is_pointed_at) or _stands_out(word)
     if word.listed and is_pointed_at:
         return word.label != "LOCATION"
-    if word.given and word.sense == "people" and not word.beside and word.leader not in _ARTICLES:
-        return cue > Cue.NONE
+    if word.given and (word.sense == "people" or word.kind == Kind.REGION):  # Christian, Jordan
+        is_attribute = word.leader in _ARTICLES or (word.beside and word.next.kind == Kind.WORD)
+        is_addressed = cue > Cue.NONE and word.leader not in ("to", "from", "for")
+        if not is_attribute and (tagged or (is_addressed and word.label != "LOCATION")):
+            return True
     return tagged and (bool(partner) or acts(word) or (word.listed and cue > Cue.NONE))
 
 
@@ -125,7 +127,7 @@ def _is_a_pair(given: Word, surname: Word) -> bool:
         return True
     if surname.kind in (Kind.NAME, Kind.UNKNOWN):
         return given.kind != Kind.EITHER or given.sure or not given.opens
-    return surname.kind == Kind.EITHER and surname.surname and (given.sure or surname.sure)
+    return surname.kind == Kind.EITHER and surname.surname and (given.sure or surname.sure or not given.opens)
 
 
 def _in_heading(word: Word) -> bool:
@@ -232,9 +234,7 @@ def _precedes(word: Word, name: Word) -> bool:
 def _are_initials(word: Word) -> bool:
     """Two capitals beside a name that is not in capitals, and no job or degree."""
     is_shouted = word.previous.text.isupper() or word.next.text.isupper()
-    return (
-        not is_shouted and word.kind != Kind.STOP and word.text not in ("MD", "RN", "NP", "PA", "PT", "VP", "HR", "PM")
-    )
+    return not is_shouted and word.kind != Kind.STOP and word.text not in _POSTS
 
 
 def _last(start: Word, cue: Cue) -> Word:
@@ -297,7 +297,8 @@ def _capital_follows(word: Word) -> bool:
         return word.kind == Kind.WORD and (word.label == "PERSON" or left.previous.lower in TITLES or not word.sure)
     ends_the_run = not (word.beside and word.next.capital)
     if word.kind == Kind.STOP:
-        return word.listed and word.gap == " " and (ends_the_run or word.label == "PERSON")
+        is_closed = word.next.gap.startswith((",", "."))
+        return word.gap == " " and (is_closed or (word.listed and (ends_the_run or word.label == "PERSON")))
     is_lone = not (left.leader and left.previous.capital and left.previous.kind not in ORDINARY)
     return word.label == "PERSON" or (ends_the_run and (is_lone or len(left.text) == 1)) or not word.sure
 
@@ -308,6 +309,8 @@ def _caseless_follows(word: Word, cue: Cue) -> bool:
         return True  # Ji-woo
     if word.kind == Kind.STOP:
         return False
+    if word.gap == ". " and left.previous.caseless and left.gap == " " and left.previous.given:
+        return True  # after a middle initial
     if not left.caseless and not word.text.isupper():  # this writer uses capitals
         return word.kind in PROPER and (word.sure or word.gap == "-")
     if word.kind in PROPER:

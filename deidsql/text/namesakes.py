@@ -90,7 +90,7 @@ def _is_among_things(first: Word, last: Word) -> bool:
 def _is_named_after(first: Word, head: Word, owns: bool, is_full: bool, cue: Cue) -> bool:
     if is_full:
         return not owns and (head.lower in _ALWAYS_NAMED or first.label == "LOCATION")
-    is_given = first.given and not first.surname and first.kind == Kind.NAME
+    is_given = first.given and not first.surname and first.kind == Kind.NAME and not first.text.isupper()
     if head.lower in _ALWAYS_NAMED:
         return not (is_given and owns)
     return not owns and not is_given and cue < Cue.LIKELY

@@ -1,13 +1,12 @@
 """Phone, card, government, account and other numbers, by their label or else by their shape.
 
-A checksum only ever adds to the evidence: a mistyped card number is as private as a right one.
+No checksum is asked for: a mistyped card number is as private as a right one.
 """
 
 import re
 from collections.abc import Iterator
 
 from phonenumbers import SUPPORTED_REGIONS
-from presidio_analyzer.predefined_recognizers import CreditCardRecognizer
 from presidio_analyzer.predefined_recognizers.generic.iban_patterns import regex_per_country
 
 from deidsql.text.entities import Find
@@ -15,8 +14,8 @@ from deidsql.text.examples import word_set
 from deidsql.text.labels import ENTITY_OF, HARMLESS, UNITS, Label, is_quantity, label_of
 from deidsql.text.spans import as_finds, before
 
-_CARDS = CreditCardRecognizer()
 _DIGIT = re.compile(r"\d")
+_DIGITS = re.compile(r"\d+")
 _GROUP = r"(?:\(\+?\d{1,5}\)|\d++)"
 _AN_AMOUNT = rf"\d{{1,4}} ?(?i:{UNITS}|am|pm)\b|(?<=\d )\d\d?\.\d+\b(?!\.\d)"
 _BETWEEN = rf"(?: [-./] |- |[-./]| {{1,2}}(?!{_AN_AMOUNT})|(?<=\))\n?|(?=\())"
@@ -78,7 +77,7 @@ _DIGITS_ALONE = re.compile(rf"[^A-Za-z]++(?:{_EXTENSION})?")
 _BORDER = re.compile(r"(?<=\d)[A-Za-z]|(?<=[A-Za-z])\d")
 _HUMP = re.compile(r"[a-z][A-Z]")
 _BANK_CODE = re.compile(r"[A-Z]{4}([A-Z]{2})[A-Z\d]{2}(?:[A-Z\d]{3})?")
-_LETTERS_BEFORE = re.compile(r"(?<![\w'-])((?:[A-ZÄÖÜ]{1,3}-)?[A-ZÄÖÜ]{1,5})[ -]$")
+_LETTERS_BEFORE = re.compile(r"(?<![\w'-])((?:[A-ZÄÖÜ]{1,3}-|[IVX]{1,4} )?[A-ZÄÖÜ]{1,5})[ -]$")
 _GROUPS_AFTER = re.compile(r"(?: (?:(?=[A-Z-]{0,11}\d)[A-Z0-9-]{2,12}|[A-Z]{1,3})(?![\w:']|[.,]\d)){1,4}")
 _NO_GROUP = word_set("""
     I IS WAS ARE NO NR NUM NUMBER CODE ENDING ID ON IN AT TO OF AND FOR THE OR BY BUT NOT HAS
@@ -99,9 +98,20 @@ def find_numbers(text: str) -> Iterator[Find]:
     if _MAY_BE_SPACED.search(text):
         for entity, pattern in _SPACED:
             yield from as_finds(pattern.finditer(text), entity)
+    last = None
     for start, end in _candidates(text):
-        if find := _judge(text, Find(start, end, "ID")):
-            yield find
+        find = Find(start, end, "ID")
+        if last := _judge(text, find) or (last and _listed_after(text, last, find)):
+            yield last
+
+
+def _listed_after(text: str, last: Find, find: Find) -> Find | None:
+    """In a list, the label of the first holds for all that are written like it."""
+    if find.start - last.end > 6 or text[last.end : find.start] not in (", ", " and ", ", and ", " or ", "; "):
+        return None
+    forms = {_DIGITS.sub("0", text[start:end]) for start, end, _ in (last, find)}
+    is_alike = len(forms) == 1 and (forms != {"0"} or find.end - find.start == last.end - last.start)
+    return find._replace(entity=last.entity) if is_alike and not is_quantity(text, find) else None
 
 
 def _spoken(text: str) -> Iterator[Find]:
@@ -170,10 +180,8 @@ def _with_groups_after(text: str, find: Find) -> Find:
 
 def _sure_shape(value: str, digits: str) -> str | None:
     """A shape that counts whatever stands before it."""
-    if len(digits) < 8:
+    if len(digits) < 8 or value.isdigit():
         return None
-    if value.isdigit():
-        return "CREDIT_CARD" if 12 < len(value) < 20 and value[0] in "3456" and _CARDS.validate_result(value) else None
     return next((entity for entity, shape in _SURE_SHAPES if shape.fullmatch(value)), None)
 
 

@@ -5,17 +5,20 @@ from typing import Any
 
 import regex
 from presidio_analyzer import EntityRecognizer, Pattern, PatternRecognizer, RecognizerResult
+from presidio_analyzer.predefined_recognizers import CreditCardRecognizer
 
 from deidsql.errors import DeidsqlError, StartError
 from deidsql.project.records import Recognizer
 from deidsql.text.entities import Find
 from deidsql.text.plain import plain
 from deidsql.text.spans import as_finds
-from deidsql.text.sql_patterns import LEAK_PATTERNS
+from deidsql.text.sql_patterns import BARE_CARD, LEAK_PATTERNS
 
 _CONTEXT_REACH = 60  # characters to either side
 _SECONDS, _SECONDS_A_CHARACTER = 5.0, 1e-5
 _LEAKS = [(entity, regex.compile(pattern)) for entity, pattern in LEAK_PATTERNS]
+_BARE_CARD = regex.compile(BARE_CARD, regex.ASCII)  # as Java reads it
+_CARDS = CreditCardRecognizer()
 _MAY_LEAK = regex.compile(r"@|[0-9](?:[ ()-]{0,2}[0-9]){8}|[0-9]\.[0-9]{4}")
 
 
@@ -24,6 +27,9 @@ def find_leaks(text: str) -> Iterator[Find]:
     if _MAY_LEAK.search(text):
         for entity, pattern in _LEAKS:
             yield from as_finds(pattern.finditer(text), entity)
+        yield from as_finds(
+            (card for card in _BARE_CARD.finditer(text) if _CARDS.validate_result(card[0])), "CREDIT_CARD"
+        )
 
 
 class RuleRecognizer(EntityRecognizer):

@@ -10,7 +10,7 @@ _YEAR = r"(?P<year>\d{4})"
 _DAY = r"(?P<day>\d\d?)(?P<ordinal>st|nd|rd|th)?"
 _NAME = rf"(?P<month>{MONTH})"
 _GAP = r"(?:[\s,./-]{0,3}| of | the )"
-_TIME = r"(?:T[\d:.,+Z-]+)?"
+_TIME = r"(?:[T ][\d:.,+Z-]+)?"
 _LAYOUTS = [
     re.compile(rf"(?:(?P<weekday>{WEEKDAY})\.?,? (?:the )?)?{layout}", re.I)
     for layout in (

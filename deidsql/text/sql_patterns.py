@@ -45,6 +45,9 @@ LEAK_PATTERNS = (
     ("PHONE_NUMBER", _alone(_PHONE)),
 )
 
+# These count only where they pass Luhn's check.
+BARE_CARD = r"(?<![\w.])[2-6][0-9]{12,18}(?!\w|\.[0-9])"
+
 # For the `scrub_patterns` macro, applied in this order. A miss is the greater harm here, so they take more.
 SCRUB_PATTERNS = (
     ("URL", _URL),

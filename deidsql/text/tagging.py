@@ -1,6 +1,7 @@
 """spaCy's entity recognizer, which costs more than all the rest, run where its opinion counts."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 
 from spacy.language import Language
@@ -17,6 +18,7 @@ _LABELS = dict.fromkeys(_PEOPLE, "PERSON") | dict.fromkeys(_PLACES, "LOCATION")
 # The model looks four tokens to either side.
 _REACH = 4
 _BATCH = 128
+_MOST_WORDS = 30_000
 
 
 @dataclass
@@ -37,7 +39,8 @@ def tag(nlp: Language, pieces: Sequence[Piece], everywhere: bool) -> None:
         for piece in pieces
         for start, end in ([(0, len(piece.text))] if everywhere else _windows(piece))
     ]
-    with nlp.memory_zone():  # or the vocabulary would keep every new word
+    # The vocabulary keeps every new word but those of a memory zone. The common words, which come first, may stay.
+    with nlp.memory_zone() if len(nlp.vocab) > _MOST_WORDS else nullcontext():
         documents = nlp.pipe((piece.readable[start:end] for piece, start, end in windows), batch_size=_BATCH)
         for (piece, start, _), document in zip(windows, documents, strict=True):
             piece.tagged += [

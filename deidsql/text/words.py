@@ -104,7 +104,7 @@ def _restore_capitals(words: list[Word]) -> None:
     is_english = sum(word.kind in ORDINARY for word in words) * 3 >= len(words)
     for word in words:
         if word.kind == Kind.UNKNOWN and _HUMPED.search(word.text):
-            word.kind = Kind.THING  # TypeError, HFrEF
+            word.sure = False  # TypeError, HFrEF
         elif word.caseless and word.kind in (Kind.NAME, Kind.PLACE):
             word.capital = word.sure or (word.text.isupper() and len(word.text) > 3)
         elif word.caseless and word.kind == Kind.UNKNOWN and is_english:
