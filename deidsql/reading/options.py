@@ -81,7 +81,8 @@ _PARSERS: dict[str, tuple[Callable[[str], Any], str]] = {
 }
 _ALIASES = {"delimiter": "sep", "separator": "sep", "charset": "encoding"}
 _FOR_VALUES = ("null_value", "time_zone", "century_start")
-_OURS = {"csv": tuple(_PARSERS), "json": ("encoding", "max_file_mb", *_FOR_VALUES)}
+_FOR_FILES = ("max_file_mb", *_FOR_VALUES)
+_OURS = {"csv": tuple(_PARSERS), "json": ("encoding", *_FOR_FILES), "parquet": _FOR_FILES}
 _FILE_STREAM = ("maxFilesPerTrigger", "maxBytesPerTrigger")
 _DELTA_STREAM = (*_FILE_STREAM, "startingVersion", "startingTimestamp", "skipChangeCommits", "ignoreDeletes")
 _DELTA = (*_DELTA_STREAM, "versionAsOf", "timestampAsOf")

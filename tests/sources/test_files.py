@@ -56,20 +56,19 @@ def test_json_needs_each_key_in_some_record_of_the_source(spark, tmp_path):
         ({"a.csv": ""}, "no file with anything in it"),
         ({"a.csv": "id,zip\n", "b.xlsx": "x"}, r"b\.xlsx is no csv file"),
         ({"a.csv": "id,zip\n", "b.csv": "id\n1\n"}, r"b\.csv has no column `zip`"),
-        ({"a.csv": "id,zip\n" + "1,2\n" * 300_000}, "larger than 1 MB"),
     ],
 )
 def test_a_fault_of_a_file_names_the_source(spark, tmp_path, files, message):
     land(tmp_path / "in", files)
     with pytest.raises(DeidsqlError, match=message) as caught:
-        read_source(spark, source("id; zip", path=tmp_path / "in", options={"max_file_mb": "1"}))
+        read_source(spark, source("id; zip", path=tmp_path / "in"))
     assert caught.value.place == PLACE
 
 
-def test_bytes_that_are_not_text_far_into_a_file_fail_the_read(spark, tmp_path):
+def test_a_file_on_disk_has_no_size_limit_and_is_checked_to_its_end(spark, tmp_path):
     land(tmp_path, {"a.csv": b"id\n" + (b"7" * 99 + b"\n") * 30_000 + b"Zo\xeb Canary\n"})
     with pytest.raises(Exception, match=r"<deidsql-error>.*a\.csv is not UTF-8") as caught:
-        read_source(spark, source("id", path=tmp_path)).frame.count()
+        read_source(spark, source("id", path=tmp_path, options={"max_file_mb": "1"})).frame.count()
     assert "Canary" not in str(caught.value)
 
 

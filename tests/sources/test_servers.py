@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, datetime
 from decimal import Decimal
 
@@ -46,6 +47,8 @@ def test_a_database_is_read_in_parts_and_its_password_is_in_no_plan(spark, datab
 def test_what_a_database_refuses_is_told_in_our_words(spark, people, monkeypatch):
     with pytest.raises(DeidsqlError, match="check `dbtable`"):
         read_source(spark, people(dbtable="nobody"))
+    with pytest.raises(DeidsqlError, match="must be a number, a date or a timestamp"):
+        read_source(spark, people(dbtable="people", partitionColumn="ssn"))
     monkeypatch.setenv("DB_PASSWORD", "wrong-canary")
     with pytest.raises(DeidsqlError, match="check the login") as caught:
         read_source(spark, people(dbtable="people"))
@@ -71,3 +74,6 @@ def test_a_bucket_is_read_like_a_folder(spark):
         assert file.path == f"s3a://{store.bucket}/in/2021/a b.csv"
         for files in (None, [file.path]):
             assert rows_of(read_source(spark, table, files).frame) == ([(1, "01234")], [])
+        store.client.put_object(Bucket=store.bucket, Key="in/large.csv", Body=b"id,zip\n" + b"1,2\n" * 300_000)
+        with pytest.raises(DeidsqlError, match="larger than 1 MB"):
+            read_source(spark, replace(table, options={"max_file_mb": "1"}))

@@ -56,7 +56,9 @@ def test_other_types_are_converted_by_the_rules_for_text(spark, tmp_path):
 def test_parquet_files_that_differ_give_no_silent_nulls(spark, tmp_path):
     table = source("id int; zip", "parquet", tmp_path)
     nothing = pa.nulls(1, pa.string())
-    land(tmp_path, {"a.parquet": {"id": [1], "zip": ["01"]}, "b.parquet": {"zip": nothing, "id": [2], "new": [0]}})
+    land(tmp_path, {"a.parquet": {"id": [1], "zip": ["01"]}, "b.parquet": {"id": [2], "zip": nothing}})
+    assert rows_of(read_source(spark, table).frame) == ([(1, "01"), (2, None)], [])
+    land(tmp_path, {"b.parquet": {"zip": nothing, "id": [2], "new": [0]}})
     assert rows_of(read_source(spark, table).frame) == ([(1, "01"), (2, None)], [])
     land(tmp_path, {"c c.parquet": {"id": [3]}})
     with pytest.raises(DeidsqlError, match=r"c c\.parquet has no column `zip`"):

@@ -1,6 +1,7 @@
 """A database table or query, read in parts if it names a `partitionColumn`."""
 
 from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.types import TimestampNTZType
 
 from deidsql.project.records import SourceTable
 from deidsql.reading.connections import jdbc_options, with_secrets
@@ -11,6 +12,7 @@ _DEFAULTS = {
     "preferTimestampNTZ": "true",  # else a time with no zone is taken in the zone of Spark's machine
 }
 _DEFAULT_PARTITIONS = "8"
+_COPY = "deidsql_part"
 _SPLIT: tuple[str, ...] = ("partitionColumn", "lowerBound", "upperBound")
 
 
@@ -19,22 +21,30 @@ def load_jdbc(spark: SparkSession, table: SourceTable) -> DataFrame:
     if "query" in options:  # Spark partitions only a `dbtable`
         options["dbtable"] = f"({options.pop('query').strip().rstrip(';')}\n) deidsql_query"
     split = {key: options.pop(key) for key in _SPLIT if key in options}
-    if 0 < len(split) < len(_SPLIT):
-        bounds = _bounds(spark, options, split["partitionColumn"], table)
-        split = bounds | split if bounds else {}
-    return _load(spark, {"numPartitions": _DEFAULT_PARTITIONS, **options, **split})
+    whole, relation = _load(spark, options), options["dbtable"]
+    if not split:
+        return whole
+    column = whole.schema[locate([split["partitionColumn"]], whole.columns, table.id)[0]]
+    mark = "`" if options["url"].startswith(("jdbc:mysql", "jdbc:mariadb")) else '"'
+    quoted = mark + column.name.replace(mark, 2 * mark) + mark
+    if len(split) < len(_SPLIT):
+        split = _bounds(spark, options, quoted) | split
+    if len(split) < len(_SPLIT):
+        return whole
+    split["partitionColumn"] = column.name
+    if isinstance(column.dataType, TimestampNTZType):  # Spark splits by no such type, so it gets a copy with a zone
+        split["dbtable"] = f"(select t.*, t.{quoted} as {mark}{_COPY}{mark} from (select * from {relation}) t) copied"
+        split["customSchema"] = ", ".join(filter(None, [options.get("customSchema"), f"{_COPY} timestamp"]))
+        split["partitionColumn"] = _COPY
+    return _load(spark, {"numPartitions": _DEFAULT_PARTITIONS, **options, **split}).drop(_COPY)
 
 
 def _load(spark: SparkSession, options: dict[str, str]) -> DataFrame:
     return spark.read.format("jdbc").options(**options).load()
 
 
-def _bounds(spark: SparkSession, options: dict[str, str], column: str, table: SourceTable) -> dict[str, str]:
+def _bounds(spark: SparkSession, options: dict[str, str], quoted: str) -> dict[str, str]:
     """Asked of the database, which has an index for it. An empty table has none."""
-    names = _load(spark, options).columns
-    name = names[locate([column], names, table.id)[0]]
-    mark = "`" if options["url"].startswith(("jdbc:mysql", "jdbc:mariadb")) else '"'
-    quoted = mark + name.replace(mark, 2 * mark) + mark
     query = f"(select min({quoted}) as low, max({quoted}) as high from {options['dbtable']}) deidsql_bounds"
     low, high = _load(spark, {**options, "dbtable": query, "customSchema": ""}).collect()[0]
     if low is None:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
@@ -28,6 +29,11 @@ class LandedFile:
     size: int
     modified: datetime  # in UTC
 
+    @property
+    def is_on_disk(self) -> bool:
+        """Whether Python can open it as Spark would, at the same path on every machine."""
+        return self.path.startswith("file:")
+
 
 def path_of(table: SourceTable) -> str:
     if table.path is None:
@@ -37,7 +43,11 @@ def path_of(table: SourceTable) -> str:
 
 def load_paths(table: SourceTable, files: Sequence[str] | None) -> list[str]:
     """What to hand Spark's `load`, which takes every path for a glob."""
-    return [path_of(table)] if files is None else [_GLOB.sub(r"\\\g<0>", file) for file in files]
+    return [path_of(table)] if files is None else [escape_glob(file) for file in files]
+
+
+def escape_glob(path: Path | str) -> str:
+    return _GLOB.sub(r"\\\g<0>", str(path))
 
 
 def binary_files(spark: SparkSession, table: SourceTable, files: Sequence[str] | None = None) -> DataFrame:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 from pyspark.errors import AnalysisException
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
@@ -61,11 +63,26 @@ def _load(spark: SparkSession, table: SourceTable, files: Sequence[str] | None) 
 def _files_differ(frame: DataFrame, table: SourceTable, layout: Layout, paths: Sequence[str]) -> bool:
     if len({tuple(folder_columns(path, layout, frame.columns)) for path in paths}) > 1:
         return True
+    if _have_one_schema(paths):
+        return False
     suspects, expected = _all_null_somewhere(frame, layout), _declared_types(frame, layout)
     alone = (_load(frame.sparkSession, table, [path]) for path in suspects)
     return len(suspects) > _MOST_SUSPECTS or any(
         one is None or _declared_types(one, layout) != expected for one in alone
     )
+
+
+def _have_one_schema(paths: Sequence[str]) -> bool:
+    """By their footers, where this machine can open them. That spares a pass over the rows."""
+
+    def schema(path: str) -> pa.Schema:
+        with open(shown(path), "rb") as data:
+            return pq.read_schema(data)
+
+    with suppress(OSError, pa.ArrowException):
+        first = schema(paths[0])
+        return all(schema(path) == first for path in paths[1:])
+    return False
 
 
 def _declared_types(frame: DataFrame, layout: Layout) -> dict[str, T.DataType]:

@@ -24,7 +24,7 @@ from deidsql.runtime.sources.result import SourceRead, blamed_on
 from deidsql.runtime.sources.typed import read_typed
 from deidsql.runtime.sources.whole_files import read_whole_files
 
-__all__ = ["BAD", "LandedFile", "SourceRead", "list_files", "parse_batch", "read_source", "stream_source"]
+__all__ = ["BAD", "LandedFile", "SourceRead", "list_files", "load_table", "parse_batch", "read_source", "stream_source"]
 
 _FILE_READERS = {"csv": read_whole_files, "json": read_whole_files, "parquet": read_parquet}
 
@@ -42,7 +42,7 @@ def read_source(spark: SparkSession, table: SourceTable, files: Sequence[str] | 
             return SourceRead(parse_messages(load_kafka(spark, table, streaming=False), layout))
         if table.format == "jdbc":
             return replace(read_typed(load_jdbc(spark, table), layout, table.id), costly=True)
-        return read_typed(_load_table(spark.read, table), layout, table.id)
+        return read_typed(load_table(spark.read, table), layout, table.id)
 
 
 def list_files(spark: SparkSession, table: SourceTable) -> list[LandedFile]:
@@ -62,7 +62,7 @@ def stream_source(spark: SparkSession, table: SourceTable) -> DataFrame:
             return load_kafka(spark, table, streaming=True)
         if table.format == "jdbc":
             raise DeidsqlError(f"{table.id} is a database table, which is no stream", "make the model incremental")
-        return _load_table(spark.readStream, table)
+        return load_table(spark.readStream, table)
 
 
 def parse_batch(table: SourceTable, batch: DataFrame) -> DataFrame:
@@ -75,6 +75,6 @@ def parse_batch(table: SourceTable, batch: DataFrame) -> DataFrame:
         return read_typed(batch, layout_of(table), table.id).frame
 
 
-def _load_table(reader: DataFrameReader | DataStreamReader, table: SourceTable) -> DataFrame:
+def load_table(reader: DataFrameReader | DataStreamReader, table: SourceTable) -> DataFrame:
     reader = reader.options(**spark_options(table))
     return reader.table(table.table) if table.table else reader.format("delta").load(path_of(table))

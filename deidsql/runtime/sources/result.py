@@ -28,6 +28,8 @@ _CAUSES = {
     r"authentication|Login failed|Access ?denied|Forbidden|permission denied": "access was refused; check the login",
     r"refused|UnknownHost|timed out|TimeoutException": "its server does not answer; check the address",
     r"does not exist|doesn't exist|Invalid object name|syntax": "the database rejects it; check `dbtable` or `query`",
+    r"FAILED_JDBC.CONNECTION": "the database gives no connection; check the login and the `url`",
+    r"Partition column type": "its `partitionColumn` must be a number, a date or a timestamp",
 }
 
 
@@ -78,6 +80,7 @@ def is_sparks(error: Exception) -> bool:
 
 
 def _cause(error: Exception) -> str:
-    words = str(error)
+    trace = getattr(error, "_stackTrace", None)  # only there does pyspark keep the Java causes
+    words = " ".join([str(error), *re.findall("^Caused by: .*", trace or "", re.MULTILINE)])
     known = next((cause for sign, cause in _CAUSES.items() if re.search(sign, words, re.IGNORECASE)), None)
     return known or f"Spark reports {cause_of(error)}"

@@ -1,4 +1,7 @@
-"""Files read whole: Spark fetches the bytes, and deidsql.reading reads them on the executors."""
+"""Files that deidsql.reading reads on the executors, each from its start to its end.
+
+A file on disk is streamed, whatever its size. From any other store, Spark fetches it in one piece.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO, Any
@@ -26,8 +29,8 @@ def read_whole_files(
 ) -> SourceRead:
     listing = binary_files(spark, table, files)
     found = landed(listing, table)
-    _refuse_large(found, layout)
-    surveys = _survey(listing, layout) if found else []
+    contents = _contents(listing, found, layout)
+    surveys = _survey(contents, layout) if found else []
     if files is None and not any(survey.has_content for survey in surveys) and (layout.format == "csv" or not found):
         raise DeidsqlError(
             f"{table.id} has no file with anything in it at {path_of(table)}",
@@ -43,19 +46,22 @@ def read_whole_files(
         for file, data in _opened(batches):
             yield from read_file(data, layout, file)
 
-    return SourceRead(on_executors(listing.select("path", "content"), layout, read), printable(new))
+    return SourceRead(on_executors(contents, layout, read), printable(new))
 
 
-def _refuse_large(files: Sequence[LandedFile], layout: Layout) -> None:
+def _contents(listing: DataFrame, files: Sequence[LandedFile], layout: Layout) -> DataFrame:
+    if all(file.is_on_disk for file in files):
+        return listing.select("path")
     for file in files:
         if file.size > layout.options.max_file_mb * MEGABYTE:
             raise DeidsqlError(
                 f"{shown(file.path)} is larger than {layout.options.max_file_mb} MB",
                 "compress it, split it, or raise `options: {max_file_mb: }` and give Spark four times that in memory",
             )
+    return listing.select("path", "content")
 
 
-def _survey(listing: DataFrame, layout: Layout) -> list[Row]:
+def _survey(contents: DataFrame, layout: Layout) -> list[Row]:
     """One job over the headers, so that a fault of a file is told before any work is done."""
 
     def survey(batches: Iterable[pa.RecordBatch]) -> Iterator[pa.RecordBatch]:
@@ -69,7 +75,7 @@ def _survey(listing: DataFrame, layout: Layout) -> list[Row]:
                 row = {"error": [error.message, *error.hints]}
             yield pa.RecordBatch.from_pylist([row], _SURVEY)
 
-    surveys = listing.select("path", "content").mapInArrow(survey, _SURVEY_DDL).collect()
+    surveys = contents.mapInArrow(survey, _SURVEY_DDL).collect()
     if errors := sorted(survey.error for survey in surveys if survey.error):
         raise DeidsqlError(*errors[0], f"{len(errors)} files cannot be read" if len(errors) > 1 else "")
     return surveys
@@ -79,9 +85,11 @@ def _survey_earlier_files(spark: SparkSession, table: SourceTable, layout: Layou
     """An optional key may be in none of an increment's few records, and that is no missing column."""
     listing = binary_files(spark, table)
     found = landed(listing, table)
-    _refuse_large(found, layout)
-    recent = _survey(binary_files(spark, table, [file.path for file in found[-_RECENT_FILES:]]), layout)
-    return _survey(listing, layout) if len(found) > _RECENT_FILES and _never_seen(surveys + recent) else recent
+    newest = binary_files(spark, table, [file.path for file in found[-_RECENT_FILES:]])
+    recent = _survey(_contents(newest, found, layout), layout)
+    if len(found) > _RECENT_FILES and _never_seen(surveys + recent):
+        return _survey(_contents(listing, found, layout), layout)
+    return recent
 
 
 def _never_seen(surveys: Sequence[Row]) -> list[str]:
@@ -91,6 +99,8 @@ def _never_seen(surveys: Sequence[Row]) -> list[str]:
 
 def _opened(batches: Iterable[pa.RecordBatch]) -> Iterator[tuple[str, IO[bytes]]]:
     for batch in batches:
-        for path, content in zip(batch["path"].to_pylist(), batch["content"], strict=True):
+        fetched = "content" in batch.schema.names
+        for row, path in enumerate(batch["path"].to_pylist()):
             if may_hold_rows(path):
-                yield shown(path), pa.BufferReader(content.as_buffer())
+                with pa.BufferReader(batch["content"][row].as_buffer()) if fetched else open(shown(path), "rb") as data:
+                    yield shown(path), data
