@@ -7,7 +7,10 @@ from typing import TYPE_CHECKING
 
 import click
 
+from deidsql.cli.options import Chosen, project_options
+
 if TYPE_CHECKING:
+    from deidsql.project.records import Project
     from deidsql.scan.draft import Drafts
 
 
@@ -23,27 +26,27 @@ def _pairs(context: click.Context, parameter: click.Parameter, given: tuple[str,
 @click.option("--rows", type=click.IntRange(1), default=50_000, show_default=True, help="Rows to sample of each table.")
 @click.option("--option", "options", multiple=True, metavar="NAME=VALUE", callback=_pairs, help="A source option.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@click.option("--project-dir", type=Path, default=Path())
-def scan(what: str | None, write: bool, rows: int, options: dict[str, str], as_json: bool, project_dir: Path) -> None:
+@project_options
+def scan(chosen: Chosen, what: str | None, write: bool, rows: int, options: dict[str, str], as_json: bool) -> None:
     """Say what each column holds, without showing a value. With no argument, check every declared source."""
-    from deidsql.project.load import load_project
-    from deidsql.project.records import Project, Settings
-    from deidsql.project.settings import FILE
     from deidsql.scan import summary
     from deidsql.scan.draft import write_drafts
     from deidsql.scan.scan import scan_tables
-    from deidsql.scan.tables import find_tables
+    from deidsql.scan.tables import endings_passed_over, find_tables
 
-    root = project_dir.resolve()
-    project = load_project(root) if (root / FILE).exists() else Project(root, Settings(root.name or "project"), {}, {})
+    project = _project(chosen)
     safe_harbor = project.settings.standard == "safe_harbor"
     findings = []
     for finding in scan_tables(project, find_tables(project, what, options), rows, _note):
         findings.append(finding)
         if finding.error:
-            _note(f"{finding.table.id}: {finding.error}\n")
+            needs_option = "`options" in str(finding.error) and not finding.is_declared
+            hint = "\n    to a scan, give an option as `--option NAME=VALUE`" * needs_option
+            _note(f"{finding.table.id}: {finding.error}{hint}\n")
         elif not as_json:
             click.echo("\n".join(summary.as_lines(finding, safe_harbor)) + "\n")
+    if endings := endings_passed_over(what):
+        _note(f"Files that end in {', '.join(endings)} were not scanned: save tables as CSV, JSON or Parquet.")
     drafts = write_drafts(project, findings, date.today()) if write else None
     if as_json:
         tables = [summary.as_json(finding, safe_harbor) for finding in findings]
@@ -52,6 +55,17 @@ def scan(what: str | None, write: bool, rows: int, options: dict[str, str], as_j
         _tell(drafts, err=as_json)
     if any(finding.error or any(column.contradiction for column in finding.columns) for finding in findings):
         raise click.exceptions.Exit(1)
+
+
+def _project(chosen: Chosen) -> "Project":
+    """An empty one where there is none, since a scan may come first."""
+    from deidsql.project.records import Project, Settings
+    from deidsql.project.settings import FILE
+
+    root = chosen.root.resolve()
+    if any((folder / FILE).is_file() for folder in (root, *(root.parents if chosen.root == Path() else ()))):
+        return chosen.project()
+    return Project(root, Settings(root.name or "project"), {}, {})
 
 
 def _note(text: str) -> None:

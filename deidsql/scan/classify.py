@@ -8,6 +8,7 @@ from deidsql.project.classes import NEEDS_MACRO, STORED_AS_IS
 from deidsql.reading.fields import TIMESTAMP
 from deidsql.scan import digits
 from deidsql.scan.context import Context
+from deidsql.scan.hints import is_generic, is_understood
 from deidsql.scan.profile import Profile
 from deidsql.scan.shapes import SPELLINGS, words
 from deidsql.scan.types import read_as
@@ -41,7 +42,17 @@ def classify(profile: Profile, context: Context) -> Verdict:
     if verdict.class_ in STORED_AS_IS and profile.identifiers:
         worded = not profile.is_numeric and max(len(value.split()) for value in profile.values) > 2
         return Verdict("text" if worded else None, worded and verdict.sure, reason="some values hold identifiers")
+    if verdict.class_ == "public" and verdict.sure and (doubt := _doubt(profile, context)):
+        return Verdict("public", sure=False, reason=doubt)
     return verdict
+
+
+def _doubt(profile: Profile, context: Context) -> str | None:
+    """What speaks against `public`, though the name's last word and most values speak for it."""
+    if profile.has_long_numbers:
+        return "some numbers are long enough to identify"
+    impersonal = profile.hint == "money" or (context.of_things and not context.has_people)
+    return None if impersonal or is_understood(profile.column.name) else "a word of its name is unknown"
 
 
 def by_values(profile: Profile, context: Context) -> Verdict | None:
@@ -68,11 +79,8 @@ def _spelling(profile: Profile, context: Context) -> Verdict | None:
         return None
     if kind == "card numbers" and profile.distinct < 3 and profile.hint != "card":
         return None  # one number in ten passes Luhn's check
-    if (
-        profile.hint != class_
-        and (kind in _YIELDING or class_ == "id")
-        and profile.hint in NEEDS_MACRO - {"text", "name"}
-    ):
+    vague = {"text", "name", class_, *(("id", "card") if kind == "national ids" else ())}
+    if (kind in _YIELDING or class_ == "id") and profile.hint in NEEDS_MACRO - vague:
         return None
     if profile.hint in (*_NOT_PERSONAL, "sensitive") and kind in _YIELDING and profile.repeats:
         return None if kind == "postal codes" or context.of_health else Verdict(class_, False, kind)
@@ -114,6 +122,8 @@ def _named_identifier(profile: Profile, context: Context) -> Verdict | None:
         )
     if hint in ("email", "url", "ip") and profile.share(_kind_of(hint) or "") < 0.1:
         return None
+    if hint in ("national_id", "account", "card") and profile.share("names") >= MOST:
+        return None  # a `driver`, and not a licence
     if hint == "location" and (found := _addresses(profile, context)) and found.sure:
         return found
     kinds = {"address": "addresses", "location": "towns"}
@@ -201,7 +211,7 @@ def _named_attribute(profile: Profile, context: Context) -> Verdict | None:
         return Verdict("id", sure=False, reason="long numbers that seldom repeat")
     if hint == "age":
         return Verdict("age" if profile.is_numeric else "quasi", profile.is_numeric or profile.repeats)
-    if hint in ("money", "measure"):
+    if hint in ("money", "measure") and profile.typed.data_type != "boolean":
         return Verdict(class_, profile.is_numeric, reason="numbers" if profile.is_numeric else "not numbers")
     if hint in ("thing", "code") and coded and class_ == "public":
         return Verdict("id") if hint == "thing" or not profile.repeats else Verdict("public", profile.distinct <= 50)
@@ -212,9 +222,10 @@ def _named_attribute(profile: Profile, context: Context) -> Verdict | None:
 
 
 def _as_is_class(profile: Profile, context: Context) -> str:
-    if context.of_health and profile.hint in ("code", "kind", "result", "description", "label", "flag"):
+    if context.of_health and profile.hint in ("code", "kind", "result", "description", "label", "flag", "thing"):
         return "sensitive"
-    return "sensitive" if context.of_people and profile.hint in ("money", "result") else "public"
+    personal = context.has_people if profile.hint == "result" else context.of_people and profile.hint == "money"
+    return "sensitive" if personal else "public"
 
 
 def _postal_codes(profile: Profile, context: Context) -> Verdict | None:
@@ -229,10 +240,12 @@ def _postal_codes(profile: Profile, context: Context) -> Verdict | None:
     if counter or digits.are_years(numbers) or (profile.distinct > 5 and digits.are_round(numbers)):
         return None
     zeros = any(value[0] == "0" for value in profile.values)
+    nameless = is_generic(profile.column.name)  # a name that we do not know still says that it is something else
     if context.beside_place and max(numbers) < 10**7 and (length or min(numbers) > 999 or zeros):
-        return Verdict("postal_code", kind="short codes", reason="beside a place")
+        return Verdict("postal_code", zeros or nameless or bool(length and length > 3), "short codes", "beside a place")
     if length == 5 or (length in (4, 6) and context.has_places):
-        return Verdict("postal_code", zeros or (context.has_places and length == 5), reason=f"codes of {length} digits")
+        sure = zeros or (nameless and context.has_places and length == 5)
+        return Verdict("postal_code", sure, reason=f"codes of {length} digits")
     return None
 
 
@@ -244,15 +257,15 @@ def _numbers(profile: Profile, context: Context) -> Verdict | None:
     if not (numbers := profile.integers):
         return None
     length = digits.usual_length(profile.values) or 0
-    zeros = any(len(value) > 1 and value[0] == "0" for value in profile.values)
+    zeros = sum(len(value) > 1 and value[0] == "0" for value in profile.values) / len(profile.values)
     if digits.is_sequence(numbers, profile.distinct) and profile.distinct >= (5 if profile.is_unique else 150):
-        return Verdict("id", reason="a counter")
+        return Verdict("id", profile.is_unique or is_generic(profile.column.name), reason="a counter")
     if digits.epoch_format(numbers) and not zeros:
         return Verdict("date", sure=False, reason="like times counted from 1970")
     if region := digits.phone_region(profile.values):
         return Verdict("phone", reason=f"numbers that fit the phones of {region}")
     if length >= 7 and not profile.repeats:
-        return Verdict("phone" if zeros and length <= 13 else "id", reason=f"numbers of {length} digits")
+        return Verdict("phone" if zeros >= MOST and length <= 13 else "id", reason=f"numbers of {length} digits")
     if min(numbers) >= 10 and 40 <= max(numbers) <= 115 and profile.distinct >= 10:
         return Verdict("age", sure=False, reason="numbers like ages")
     return None

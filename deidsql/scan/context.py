@@ -14,6 +14,7 @@ _CLINICAL = frozenset({"patient", "diagnosis", "icd", "encounter", "mrn"})
 class Context:
     of_people: bool = False  # a row describes a person
     of_things: bool = False
+    has_people: bool = False  # a row belongs to a person, as an order does
     of_health: bool = False
     has_places: bool = False
     beside_place: bool = False  # an address, town or state stands next to it
@@ -28,11 +29,18 @@ def contexts(table: str, profiles: Sequence[Profile]) -> list[Context]:
     of_health = clinical or bool(meant & {"health", "sensitive"})
     places = [False, *map(_holds_places, profiles), False]
     degrees = [False, *(digits.are_degrees(profile.values) for profile in profiles), False]
-    whole = Context(of_people, "thing" in meant and not of_people, of_health, any(places))
+    of_things = "thing" in meant and not of_people
+    has_people = of_people or of_health or any(map(_points_to_people, profiles))
+    whole = Context(of_people, of_things, has_people, of_health, any(places))
     return [
         replace(whole, beside_place=places[at] or places[at + 2], beside_degrees=degrees[at] or degrees[at + 2])
         for at in range(len(profiles))
     ]
+
+
+def _points_to_people(profile: Profile) -> bool:
+    named = profile.hint in ("id", "name") and "person" in meanings_of(profile.column.name)
+    return named or profile.hint in ("person", "email", "account", "card") or profile.share("emails") > 0
 
 
 def _holds_places(profile: Profile) -> bool:

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from typing import IO
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from deidsql.errors import DeidsqlError
 from deidsql.project.records import SourceColumn, SourceTable
@@ -18,7 +17,7 @@ from deidsql.reading.json_rows import json_records
 from deidsql.reading.lines import next_lines, open_text
 from deidsql.reading.names import fold
 from deidsql.reading.options import MEGABYTE, Layout, layout_of
-from deidsql.reading.parquet_rows import folder_columns
+from deidsql.reading.parquet_rows import folder_columns, open_parquet
 from deidsql.scan.header import Head, find_head
 from deidsql.scan.names import looks_like_data
 from deidsql.scan.sample import HIDDEN, Sample, SampledColumn, from_arrow, from_json, merge, refuse_too_wide
@@ -53,17 +52,13 @@ def _sample_file(table: SourceTable, file: DataFile, rows: int, size: int) -> Sa
 
 
 def _parquet(table: SourceTable, file: DataFile, rows: int, size: int) -> Sample:
-    try:
-        with file.open() as data:
-            parquet = pq.ParquetFile(data, coerce_int96_timestamp_unit="us")
-            batches, _ = _first(parquet.iter_batches(min(rows, 2000)), rows, size)
-            found = pa.Table.from_batches(batches, parquet.schema_arrow)
-            layout = _as_text(table, list(dict.fromkeys(re.findall(r"([^/=]+)=[^/]*/", file.name))))
-            for name, value in folder_columns(file.name, layout, found.column_names).items():
-                found = found.append_column(name, pa.repeat(pa.scalar(value, pa.string()), len(found)))
-            return from_arrow(found, found.num_rows == parquet.metadata.num_rows)
-    except pa.ArrowException:
-        raise DeidsqlError(f"{file.name} is not Parquet, or is cut short", "check `format`, or copy it again") from None
+    with file.open() as data, open_parquet(data, file.name) as parquet:
+        batches, whole = _first(parquet.iter_batches(min(rows, 2000)), rows, size)
+        found = pa.Table.from_batches(batches, parquet.schema_arrow)
+    layout = _as_text(table, list(dict.fromkeys(re.findall(r"([^/=]+)=[^/]*/", file.name))))
+    for name, value in folder_columns(file.name, layout, found.column_names).items():
+        found = found.append_column(name, pa.repeat(pa.scalar(value, pa.string()), len(found)))
+    return from_arrow(found, whole)
 
 
 def _json(table: SourceTable, file: DataFile, rows: int, size: int) -> Sample:

@@ -1,5 +1,6 @@
 """What a scan says of a table. Counts and names only: nothing here holds a value."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
@@ -135,6 +136,9 @@ def _type_for(class_: str | None, profile: Profile) -> Typed:
     typed = profile.typed
     if class_ in _TEXT_CLASSES and not typed.data_type.startswith(("map", "array", "struct", "binary")):
         return Typed()
+    if class_ == "id" and typed.is_number and not profile.column.stored_type and "int" not in typed.data_type:
+        # As a fraction, 42.0 would get another pseudonym than the 42 of the next table.
+        return Typed("bigint" if all(re.fullmatch(r"\d{1,18}(\.0)?", value) for value in profile.values) else "string")
     if class_ == "age" and not profile.distinct and not typed.is_number:
         return Typed("int")
     if class_ not in ("date", "birth_date"):
@@ -157,7 +161,7 @@ def _subject(table: str, columns: tuple[ColumnFinding, ...]) -> str | None:
     usable = [one for one in columns if one.sure and one.filled and not one.left_out and "[]" not in one.name]
     ids = [one for one in usable if one.class_ == "id"]
     own = [one for one in ids if one.distinct == one.filled and "person" in meanings_of(table)]
-    contacts = ["email", "national_id", *["phone"] * any(one.class_ == "name" for one in usable)]
+    contacts = ["email", "national_id", *["phone"] * any(one.class_ == "name" for one in usable), "account"]
     choices = (
         *(one for one in own if words_of(one.name) == ("id",)),
         *(one for one in ids if _SUBJECTS.intersection(words_of(one.name)) and "thing" not in meanings_of(one.name)),

@@ -6,13 +6,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from deidsql.reading.csv_header import HEADER_WITHIN, Dialect
+from deidsql.reading.csv_header import HEADER_WITHIN, Dialect, separators_of
 from deidsql.reading.options import Options
 from deidsql.scan.hints import is_header_word
-from deidsql.scan.shapes import is_placeholder, shape
+from deidsql.scan.names import looks_like_data
+from deidsql.scan.shapes import is_number, is_placeholder, shape
 
-_SEPARATORS = ",;\t|"
 _ROWS_COMPARED = 300
+_NARROW, _TITLE_ROWS = 2, 5
+_STRONG = 3
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
@@ -25,24 +27,29 @@ class Head:
 
 def find_head(lines: Sequence[str], options: Options, said: bool) -> Head:
     """`said` is whether the user chose `options.header`, which is then not doubted."""
-    stated = re.fullmatch(r'"?sep=(.)"?[,;\t]*\s*', lines[0], re.IGNORECASE)
-    separators = options.sep or (stated[1] if stated else _SEPARATORS)
-    splits = {sep: _split(lines[1:] if stated else lines, sep, options) for sep in separators}
+    separators, start = separators_of(lines, options)
+    splits = {sep: _split(lines[start:], sep, options) for sep in separators}
     sep = max(splits, key=lambda sep: _fit(splits[sep]))
     rows = splits[sep]
     if not rows:
         return Head(sep, 0, ())
     width = _usual_width(rows)
-    at = _first_full_row(rows, width)
-    cells = [" ".join(cell.replace("\ufeff", "").split()) for cell in rows[at]]
-    if options.header and (said or _is_header(cells, rows[at + 1 :])):
-        return Head(sep, width, tuple(cells))
-    return Head(sep, width, None)
+    first = _first_full_row(rows, width)
+    # In a narrow table a title is as full as the header, which then stands out by its words.
+    near = range(first, min(len(rows), first + (_TITLE_ROWS if width <= _NARROW else 1)))
+    at = next((at for at in near if len(rows[at]) == width and all(map(is_header_word, rows[at]))), first)
+    if not options.header:
+        return Head(sep, width, None)
+    if at > first and (any(map(is_header_word, rows[first])) or not _is_header(rows[at], rows[at + 1 :])):
+        at = first
+    is_header = said or _is_header(rows[at], [row for row in rows[at:] if row != rows[at]])
+    return Head(sep, width, tuple(rows[at]) if is_header else None)
 
 
 def _split(lines: Sequence[str], sep: str, options: Options) -> list[list[str]]:
-    rows = Dialect(sep, options, padded=sep != " ").split(lines, strict=False)
-    return list(islice((row for row in rows if "".join(row).strip()), _ROWS_COMPARED))
+    split = Dialect(sep, options, padded=sep != " ").split(lines, strict=False)
+    rows = ([" ".join(cell.replace("\ufeff", "").split()) for cell in row] for row in split)
+    return list(islice(filter(any, rows), _ROWS_COMPARED))
 
 
 def _usual_width(rows: Sequence[Sequence[str]]) -> int:
@@ -60,36 +67,45 @@ def _fit(rows: Sequence[Sequence[str]]) -> tuple[bool, int, int]:
 
 def _first_full_row(rows: Sequence[Sequence[str]], width: int) -> int:
     """A title above the header fills a cell or two. A header may leave out one name, that of a row number."""
-    filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
+    filled = [sum(map(bool, row)) for row in rows]
     usual = sorted(filled)[len(filled) // 2]
     for at, row in enumerate(rows[:HEADER_WITHIN]):
-        unnamed_index = not row[0].strip() and filled[at] == usual - 1
+        unnamed_index = not row[0] and filled[at] == usual - 1
         if len(row) >= width - 1 and (filled[at] >= usual or unnamed_index or (usual > 4 and filled[at] > usual * 0.7)):
             return at
     return 0
 
 
 def _is_header(cells: Sequence[str], body: Sequence[Sequence[str]]) -> bool:
-    """A tie counts as data, since a name is shown and a value must not be."""
-    columns = ([row[at].strip() for row in body if at < len(row)] for at in range(len(cells)))
-    return sum(map(_vote, cells, columns)) > 0
+    """Weak signs count only where there is no strong one. A tie is data, since a name is shown and a value is not."""
+    like_a_title = any(cell.count(" ") > 1 or looks_like_data(cell) for cell in cells)
+    if len(cells) <= _NARROW and like_a_title and not any(map(is_header_word, cells)):
+        return False
+    votes = [_vote(cell, [row[at] for row in body if at < len(row)]) for at, cell in enumerate(cells)]
+    return sum([vote for vote in votes if abs(vote) == _STRONG] or votes) > 0
 
 
 def _vote(cell: str, column: Sequence[str]) -> int:
     """Above zero for a header. Digits and punctuation tell more than the shape of a word does."""
-    if is_placeholder(cell):
-        return 0
-    values = [value for value in column if not is_placeholder(value) and value != cell]
-    shapes = {shape(value) for value in values}
-    numbered = sum(any(map(str.isdigit, value)) or "@" in value for value in values) > 0.9 * len(values)
-    if _YEAR.fullmatch(cell) and values and not any(map(_YEAR.fullmatch, values)):
-        return 0  # a table with a column for each year
-    if is_header_word(cell) and column.count(cell) * 10 <= len(column):
-        return 3 if numbered else 2
-    if re.search(r"\d{3}|^[-+]?\d[\d\W]*$|\w@\w", cell):
-        return -3
-    if shape(cell) in shapes or cell in column:
-        return -3 if numbered else -1
+    values = [value for value in column if not is_placeholder(value)]
+    if is_placeholder(cell) or (_YEAR.fullmatch(cell) and values and not any(map(_YEAR.fullmatch, values))):
+        return 0  # a table may have a column for each year
+    if cell in values:
+        return -_STRONG
+    numbered = sum(map(_is_numbered, values)) > 0.9 * len(values)
+    if is_header_word(cell):
+        return _STRONG if numbered else 2
+    alike = shape(cell) in map(shape, values)
+    if re.search(r"\d{3}|^[-+]?\d[\d\W]*$", cell) or looks_like_data(cell):
+        # Above values of another kind, it may head a column of a pivoted table.
+        pivoted = values and not alike and all(map(is_number, values)) and not is_number(cell)
+        return 0 if pivoted else -_STRONG if alike or _is_numbered(cell) or not values else -1
+    if alike:
+        return -_STRONG if numbered else -1
     if numbered:
-        return 3
+        return _STRONG
     return int(bool(re.fullmatch(r"[^\W\d]\w*", cell)) and (cell.islower() or "_" in cell))
+
+
+def _is_numbered(value: str) -> bool:
+    return bool(re.search(r"[\d@]", value))

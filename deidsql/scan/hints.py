@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from deidsql.project.classes import suggest_class
-from deidsql.scan.header_words import ENGLISH, FILLERS, MEANINGS
+from deidsql.scan.header_words import ENGLISH, FILLERS, MEANINGS, PHRASES
 from deidsql.text.plain import fold
 
 # Classes that a phrase names, whatever its last word is: `card_number`, `postal_code`.
@@ -26,6 +26,16 @@ def hint_of(name: str) -> str | None:
     return _hint((*words_of(parents[-1]), *own) if parents and bare else own)
 
 
+def is_generic(name: str) -> bool:
+    """As are `f1` and `column_2`."""
+    return bool(_GENERIC.fullmatch(name))
+
+
+def is_understood(name: str) -> bool:
+    """Whether each of its words is known. One that is not may make `status` an `immigration_status`."""
+    return all(len(word) < 2 or is_known_word(word) for word in words_of(name.rpartition(".")[2]))
+
+
 def meanings_of(name: str) -> set[str | None]:
     return {meaning(word) for word in words_of(name)}
 
@@ -34,8 +44,8 @@ def is_header_word(cell: str) -> bool:
     """Whether a cell is such as headers are made of: `f1`, `Vorname`, `UnitPrice`."""
     words = words_of(cell, guess=False)
     if not words or "@" in cell or re.search(r"^\d|\d{3}", cell):
-        return bool(_GENERIC.fullmatch(cell))
-    return bool(_GENERIC.fullmatch(cell)) or (all(map(is_known_word, words)) and any(map(meaning, words)))
+        return is_generic(cell)
+    return is_generic(cell) or (all(map(is_known_word, words)) and any(map(meaning, words)))
 
 
 def is_known_word(word: str) -> bool:
@@ -84,6 +94,8 @@ def _hint(words: tuple[str, ...]) -> str | None:
     meant = [meaning(word) for word in words]
     head = next((found for word, found in zip(words[::-1], meant[::-1], strict=True) if word not in FILLERS), None)
     phrase = suggest_class(" ".join(words))
+    if fixed := PHRASES.get(" ".join(words[-2:])):
+        return fixed
     if "birth" in words or "born" in words:
         return _of_birth(words, meant)
     if words[:1] in (("is",), ("has",)) or head == "flag":
@@ -106,6 +118,8 @@ def _hint(words: tuple[str, ...]) -> str | None:
         return "person"
     if words[-1:] in (("at",), ("on",)):
         return "date"
+    if words[-1:] == ("value",) and "thing" in meant:
+        return "money"
     if meant[-1:] == ["result"] and "name" not in meant and len(words) > 1 and meant[-2] not in ("thing", "health"):
         return meant[-2] or head  # `phone.value`
     return head or next((found for found in ("money", "measure") if found in meant), None)

@@ -22,6 +22,7 @@ _TESTED = 300  # distinct values that each test sees
 _SEARCHED = 400  # distinct values in which the detector looks
 _SEARCHED_CHARACTERS = 40_000
 _LONGEST = 2000
+_LONG_NUMBER = 9  # digits
 # What the detector also finds in codes, dosages and the names of things. The rest must not be stored as it is.
 _WEAK_ENTITIES = frozenset({"DATE_TIME", "AGE", "ID", "LOCATION", "POSTAL_CODE", "USERNAME", "URL"})
 
@@ -31,6 +32,7 @@ class Profile:
         self.column, self.options, self._whole, self._detector = column, options, whole, detector
         self.hint = None if column.hidden_name else hint_of(column.name)
         counts = Counter(filter(None, map(str.strip, column.values)))
+        del counts[options.null_value or ""]
         self._written = list(counts)
         self._all = [value for value in counts if not shapes.is_placeholder(value)]
         self.filled, self.distinct = sum(map(counts.__getitem__, self._all)), len(self._all)
@@ -89,6 +91,11 @@ class Profile:
             or (bool(self.values) and all(map(shapes.is_number, self.values)))
         )
 
+    @cached_property
+    def has_long_numbers(self) -> bool:
+        """Even one may be a phone, a card or a national id."""
+        return any(len(value) >= _LONG_NUMBER and value.isdecimal() for value in self._all)
+
     @property
     def is_unique(self) -> bool:
         return self.distinct > 0.9 * self.filled > 0
@@ -104,7 +111,7 @@ class Profile:
         if self.typed.is_temporal or self.typed.data_type == "boolean":
             return Counter()
         found: Counter[str] = Counter()
-        worded = [value for value in self._varied if not shapes.is_number(value)]
+        worded = [value for value in self._varied if not shapes.is_number(value) and not vocabulary.is_region(value)]
         for value, finds in zip(worded, self._detector.find(worded), strict=True):
             # Of the names, only full ones: a lone one may be a brand, a colour or an illness.
             kept = (f for f in finds if f.entity != "PERSON" or self._counts_as_person(value, value[f.start : f.end]))

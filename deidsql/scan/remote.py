@@ -18,7 +18,7 @@ from deidsql.reading.options import MEGABYTE, layout_of
 from deidsql.runtime.sources.jdbc import load_jdbc
 from deidsql.runtime.sources.kafka import load_kafka
 from deidsql.runtime.sources.landing import binary_files, landed, load_paths, path_of, shown
-from deidsql.runtime.sources.read import _load_table as load_table
+from deidsql.runtime.sources.read import load_table
 from deidsql.runtime.sources.result import blamed_on
 from deidsql.scan.files import DataFile, sample_files
 from deidsql.scan.sample import Sample, from_arrow, from_json

@@ -1,6 +1,6 @@
 """A table's first rows as flat columns of text. Raw values live here, and go into no result."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -12,6 +12,7 @@ from deidsql.project.nesting import quote
 from deidsql.project.records import EACH
 from deidsql.project.sources import MAX_FIELD_DEPTH
 from deidsql.reading.names import fold
+from deidsql.scan.hints import is_known_word, words_of
 from deidsql.scan.names import looks_like_data
 
 MAX_COLUMNS = 2000
@@ -124,6 +125,7 @@ def _json_members(path: Steps, objects: Sequence[dict[str, Any]]) -> Iterator[Sa
     sparse = len(values) > _MANY_KEYS and len(objects) > 1
     rare = {key for key in values if sparse and len(values[key]) * 20 <= max(len(objects), 20)}
     rare = rare if 5 * len(rare) > 4 * len(values) else set()
+    rare |= _keys_of_like_objects(values)
     data = [key for key in values if key in rare or looks_like_data(key)]
     hidden = [value for key in data for value in values.pop(key)]
     refuse_too_wide(len(values))
@@ -131,6 +133,14 @@ def _json_members(path: Steps, objects: Sequence[dict[str, Any]]) -> Iterator[Sa
         yield from _json((*path, key), found)
     if data:
         yield from _hide(path, f"{len(data)} keys", _json((*path, "*"), hidden), data[0])
+
+
+def _keys_of_like_objects(values: Mapping[str, Sequence[Any]]) -> set[str]:
+    """Unknown words that each hold the same fields name a table's rows, as user names do."""
+    fields = {key: frozenset(found[0]) for key, found in values.items() if isinstance(found[0], dict)}
+    unknown = {key: names for key, names in fields.items() if not any(map(is_known_word, words_of(key)))}
+    counts = Counter(unknown.values())
+    return {key for key, names in unknown.items() if counts[names] > 1}
 
 
 def _json(path: Steps, values: Sequence[Any]) -> Iterator[SampledColumn]:

@@ -42,6 +42,11 @@ def scan_tables(
                 known = table if files is not None else with_format(session(), table)
                 options = layout_of(known).options
                 sample = sample_remote(session(), known, rows) if files is None else sample_files(known, files, rows)
+                if sample.bad_rows and not sample.rows:
+                    raise DeidsqlError(
+                        f"none of its first {sample.bad_rows:,} rows can be read as {known.format}",
+                        "remove what stands before the data, or correct the file's ending",
+                    )
             except StartError:
                 raise
             except DeidsqlError as error:

@@ -4,10 +4,13 @@ import ipaddress
 import re
 from collections.abc import Callable, Mapping
 
+from presidio_analyzer.predefined_recognizers import CreditCardRecognizer, IbanRecognizer
+
 from deidsql.scan.gazetteer import STREET_ENDINGS, STREET_WORDS, loose_street_words
 from deidsql.text.examples import word_set
 from deidsql.text.plain import fold
 
+_CARDS, _IBANS = CreditCardRecognizer(), IbanRecognizer()
 _PLACEHOLDERS = word_set("n/a na null none nil nan unknown ? - -- . #n/a \\n") | {""}
 _GRAMMAR = word_set("""
     the a an and or but of to in on at for with from by is are was were be been has have had not no i my me we our you
@@ -27,12 +30,13 @@ _NOT_PHONE = re.compile(
 )
 _NATIONAL_ID = re.compile(
     r"\d{3}-\d\d-\d{4}"  # United States
-    r"|[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-D]"  # United Kingdom
+    r"|[A-Z]{2} ?\d\d ?\d\d ?\d\d ?[A-Z]"  # United Kingdom
     r"|\d{3}\.\d{3}\.\d{3}-\d\d"  # Brazil
     r"|[XYZ\d]\d{7}-?[A-Z]"  # Spain
     r"|[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z]"  # Italy
     r"|[A-Z]{4}\d{6}[HM][A-Z]{5}[A-Z\d]\d"  # Mexico
     r"|\d\d(?:0[1-9]|1[0-2])[0-3]\d-(?:\d{4}|\d{7})"  # Sweden, Korea
+    r"|[A-Z]{5}\d{4}[A-Z]"  # India
     r"|756\.\d{4}\.\d{4}\.\d\d"  # Switzerland
 )
 _EAST_ASIAN_ADDRESS = re.compile(
@@ -77,7 +81,7 @@ def is_postal_code(value: str) -> bool:
 
 def may_be_postal_code(value: str) -> bool:
     """A short number, perhaps after a country's letters."""
-    return is_postal_code(value) or bool(re.fullmatch(r"(?:[^\W\d]{1,2}[ -]?)?\d[\d -]{1,9}\d", value))
+    return is_postal_code(value) or bool(re.fullmatch(r"[^\W\d]{1,2}[ -]?\d{3,5}|\d[\d -]{1,9}\d", value))
 
 
 def may_be_phone(value: str) -> bool:
@@ -138,16 +142,12 @@ def _is_ip(value: str) -> bool:
 
 def _is_card(value: str) -> bool:
     digits = re.sub("[ -]", "", value)
-    if not re.fullmatch(r"[1-6][0-9]{12,18}", digits):
-        return False
-    return sum(sum(divmod(int(digit) << at % 2, 10)) for at, digit in enumerate(digits[::-1])) % 10 == 0
+    return bool(re.fullmatch(r"[1-6][0-9]{12,18}", digits) and _CARDS.validate_result(digits))
 
 
 def _is_iban(value: str) -> bool:
     code = value.replace(" ", "").upper()
-    if not re.fullmatch(r"[A-Z]{2}[0-9]{2}[A-Z0-9]{11,30}", code):
-        return False
-    return int("".join(str(int(char, 36)) for char in code[4:] + code[:4])) % 97 == 1
+    return bool(re.fullmatch(r"[A-Z]{2}[0-9]{2}[A-Z0-9]{11,30}", code) and _IBANS.validate_result(code))
 
 
 def _matches(pattern: str) -> Callable[[str], bool]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from deidsql.project.classes import STORED_AS_IS
+from deidsql.runtime.results import count
 from deidsql.scan.findings import ColumnFinding, TableFinding
 from deidsql.transforms.protecting import default_macro
 
@@ -29,7 +30,7 @@ def as_json(finding: TableFinding, safe_harbor: bool) -> dict[str, Any]:
 
 
 def as_lines(finding: TableFinding, safe_harbor: bool) -> Iterator[str]:
-    rows = f"{'' if finding.whole else 'a sample of '}{finding.rows:,} rows"
+    rows = f"{'' if finding.whole else 'a sample of '}{count(finding.rows, 'row')}"
     yield f"{finding.table.id}  ({', '.join([rows, *_facts(finding)])})"
     head = ["column", *["declared"] * finding.is_declared, "class", "type", "macro", "distinct", "evidence"]
     cells = [head, *(_cells(column, finding, safe_harbor) for column in finding.columns)]
@@ -59,7 +60,7 @@ def _facts(finding: TableFinding) -> Iterator[str]:
 
 
 def _cells(column: ColumnFinding, finding: TableFinding, safe_harbor: bool) -> list[str]:
-    entities = [f"{entity} in {count}" for entity, count in column.entities.items()]
+    entities = [f"{entity} in {number}" for entity, number in column.entities.items()]
     return [
         column.name,
         *[column.declared or ("(new)" if column.new else "(unset)")] * finding.is_declared,

@@ -15,7 +15,7 @@ from deidsql.project.records import Project, SourceTable
 from deidsql.project.settings import is_uri
 from deidsql.project.sources import format_of
 from deidsql.reading.names import fold as fold_name
-from deidsql.runtime.sources.landing import may_hold_rows
+from deidsql.runtime.sources.landing import escape_glob, may_hold_rows
 from deidsql.scan.files import DataFile, sample_files
 from deidsql.text.plain import fold
 
@@ -50,6 +50,12 @@ def find_tables(project: Project, what: str | None, options: Mapping[str, str]) 
             f"for a table of the catalog, write {CATALOG}SCHEMA.NAME",
         )
     return list(_named_apart(found, declared))
+
+
+def endings_passed_over(what: str | None) -> list[str]:
+    """Those of a folder's files that may hold rows, but are of no format that a source can read."""
+    files = _files_under(Path(what).expanduser()) if what and os.path.isdir(os.path.expanduser(what)) else []
+    return sorted({file.suffix.lower() for file in files if file.suffix and not format_of(str(file))})
 
 
 def local_files(table: SourceTable) -> list[DataFile] | None:
@@ -88,7 +94,7 @@ def _local_tables(path: Path, options: Mapping[str, str]) -> Iterator[SourceTabl
             raise StartError(
                 f"{path} does not end as CSV, JSON or Parquet does", "save it as one of them, with its ending"
             )
-        yield _table(path.parent.name, _stem(path.name), kind, options, path=_escaped(path))
+        yield _table(path.parent.name, _stem(path.name), kind, options, path=escape_glob(path))
     elif (
         glob.has_magic(str(path)) and (first := min(glob.glob(str(path)), default=None)) and (kind := format_of(first))
     ):
@@ -99,7 +105,7 @@ def _local_tables(path: Path, options: Mapping[str, str]) -> Iterator[SourceTabl
 
 def _in_folder(folder: Path, source: str, options: Mapping[str, str], depth: int) -> Iterator[SourceTable]:
     whole = partial(
-        _table, source if depth else folder.parent.name, folder.name, options=options, path=_escaped(folder)
+        _table, source if depth else folder.parent.name, folder.name, options=options, path=escape_glob(folder)
     )
     if (folder / "_delta_log").is_dir():
         yield whole("delta")
@@ -122,14 +128,14 @@ def _of_files(files: Sequence[Path], source: str, options: Mapping[str, str]) ->
     for file in files:
         families[_family(file)].append(file)
     for family in families.values():
-        pattern = "*".join(map(_escaped, _SERIAL.split(family[0].name)))
+        pattern = "*".join(map(escape_glob, _SERIAL.split(family[0].name)))
         exact = len(family) > 1 and sorted(family[0].parent.glob(pattern)) == family
         if exact and (kind := _one_table(family, options)):
             name = _SERIAL.sub("", _stem(family[0].name))
-            yield _table(source, name, kind, options, path=f"{_escaped(family[0].parent)}/{pattern}")
+            yield _table(source, name, kind, options, path=f"{escape_glob(family[0].parent)}/{pattern}")
             continue
         for file in family:
-            yield _table(source, _stem(file.name), format_of(str(file)) or "", options, path=_escaped(file))
+            yield _table(source, _stem(file.name), format_of(str(file)) or "", options, path=escape_glob(file))
 
 
 def _one_table(files: Sequence[Path], options: Mapping[str, str]) -> str | None:
@@ -152,11 +158,6 @@ def _family(file: Path) -> str:
 
 def _stem(name: str) -> str:
     return re.sub(r"(?i)(\.snappy|\.zstd)?\.[a-z]+(\.gz)?$", "", name)
-
-
-def _escaped(path: Path | str) -> str:
-    """Spark takes every path for a glob."""
-    return re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", str(path))
 
 
 def _table(

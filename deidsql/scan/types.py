@@ -13,7 +13,7 @@ from deidsql.reading.options import Options
 from deidsql.reading.scalars import ScalarReader
 
 _FIRST_TRIED = 20
-_SLASHED = re.compile(r"\d\d?([-/.])\d\d?\1(\d{4}|\d\d)(?!\d)")
+_SLASHED = re.compile(r"(?:[0-2]?\d|3[01])([-/.])(?:[0-2]?\d|3[01])\1(\d{4}|\d\d)(?!\d)")
 _OTHER_DATES = re.compile(
     r"\d\d?\.?[ -](?:de )?[^\W\d]{3,10}\.?[ -](?:de )?\d{2,4}|\d{4}年\d\d?月\d\d?日|\d{4}-\d\d-\d\d.*"
 )

@@ -74,6 +74,14 @@ NAMED = [
     ("diagnosis_code", among("E11.9", "I10", "J45.909"), "sensitive"),
     ("is_pregnant", among("yes", "no"), "sensitive"),
     ("dob", [""] * ROWS, "birth_date"),
+    ("immigration_status", among("settled", "pending"), "quasi"),
+    ("asylum_status", among("granted", "pending"), None),
+    ("seizure_count", among(0, 1, 2, 30), None),
+    ("heart_rate", many(lambda: rng.randrange(50, 120)), "sensitive"),
+    ("sort_code", many(lambda: fake.numerify("##-##-##")), "account"),
+    ("driver", many(fake.name), "name"),
+    ("zork", many(lambda: rng.randrange(30000, 90000)), None),
+    ("max_temp", PRICES, None),
     ("response_time", many(lambda: rng.randrange(900)), None),
 ]
 
@@ -98,6 +106,7 @@ PERSONAL = {
     "genders": among("female", "male"),
     "one email among many": [*STATUSES[1:], "ask ada@example.com"],
     "one address among many": [*PRICES[1:], "12 Elm Street"],
+    "one bare card among many": [*PRICES[1:], "4111111111111111"],
     "one name among many": [*STATUSES[1:], "Jennifer Alvarez"],
 }
 
@@ -134,6 +143,7 @@ def test_codes_in_a_table_about_health_are_sensitive(tmp_path):
         ("quantity", ["1", "2"], "int", None),
         ("quantity", ["1", "3000000000"], "bigint", None),
         ("quantity", ["1", "NULL"], "int", None),
+        ("item_id", ["1.0", "2.0"], "bigint", None),
         ("item_id", ["007", "8"], "string", None),
         ("item_id", ["1" * 30, "2"], "string", None),
         ("zip", ["90210", "10001"], "string", None),

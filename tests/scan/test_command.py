@@ -3,6 +3,8 @@ import json
 import pytest
 from faker import Faker
 
+from deidsql.compiler.compile import compile_project
+from deidsql.errors import DeidsqlError
 from deidsql.project.load import load_project
 from tests.scan.scanning import as_csv, command
 
@@ -83,6 +85,23 @@ def test_a_draft_loads_with_its_doubtful_class_unset_even_outside_a_project(tmp_
     assert project.settings.as_of is not None
 
 
+def filled_in(root):
+    for path in root.glob("models/*/*.yml"):
+        path.write_text(path.read_text().replace("class: null", "class: public"))
+    return load_project(root)
+
+
+def test_a_draft_compiles_once_each_class_is_set_and_a_scan_then_agrees_with_it(tmp_path):
+    event = {"user": {"email": "a@example.com", "age": 31}, "items": [{"phone": "+1 415 555 0123", "price": 1.5}]}
+    others = {"data/events.jsonl": json.dumps(event), "data/bare.csv": as_csv(TABLE, header=False)}
+    others["data/prices.csv"] = "price,zip,age,order_date\n1.5,01234,,\n"
+    command(tmp_path, tmp_path / "data", "--write", files=FILES | others)
+    with pytest.raises(DeidsqlError, match="class"):
+        compile_project(load_project(tmp_path))
+    assert sorted(compile_project(filled_in(tmp_path)).models) == ["bare", "customers", "events", "prices"]
+    assert command(tmp_path).exit_code == 0
+
+
 def test_drafting_replaces_nothing(tmp_path):
     own = {"models/customers.sql": "select 1 as one", "models/data/orders.yml": "version: 2"}
     result = command(tmp_path, tmp_path / "data", "--write", files={**FILES, **own, "data/orders.csv": "status\nx\n"})
@@ -112,3 +131,5 @@ def test_names_from_a_file_stay_text(tmp_path):
     [table] = load_project(tmp_path).sources.values()
     assert [column.name for column in table.columns] == ["status", *ODD]
     assert "(2 rows" in command(tmp_path).output
+    [model] = compile_project(filled_in(tmp_path)).models.values()
+    assert [column.name for column in model.columns] == ["status", *ODD]

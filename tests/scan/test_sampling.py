@@ -52,6 +52,9 @@ def test_gzip_and_a_named_encoding_are_read(tmp_path):
         {"a": ["Zyxwa", "Qwerta", "Plonka"], "b": ["Vrbnik", "Oslo", "Lyon"]},
         {"a": ["Page", "Smith", "Jones"], "b": ["1", "2", "3"]},
         {"a": ["maria@example.com"]},
+        {"a": ["Maria Lopez", "John Carter"], "b": ["Manager", "Cook"], "c": ["Customer", "Guest"]},
+        {"a": ["Zyxwa", "Qwerta", "Plonka"], "b": ["pending", "7", "8"], "c": ["31", "45", "28"]},
+        {"a": ["patient", "staff", "patient"], "b": ["zyxwa", "qwerta", "plonka"]},
     ],
 )
 def test_a_first_row_of_data_is_counted_and_never_shown(tmp_path, table):
@@ -61,7 +64,24 @@ def test_a_first_row_of_data_is_counted_and_never_shown(tmp_path, table):
     assert all(column.name.startswith("column_") for column in finding.columns)
 
 
-@pytest.mark.parametrize("value", ["maria@example.com", "Maria Lopez", "Jennifer", "415-555-0123", "12 Elm Street"])
+@pytest.mark.parametrize("title", ["Patients of Dr Zyxwa", "Patients of Dr Zyxwa, May", "Zyxwa,2024-01-01"])
+@pytest.mark.parametrize("header", [True, False])
+@pytest.mark.parametrize("names", [["email"], ["email", "price"], ["name", "email", "price"]], ids=len)
+def test_a_title_is_never_shown(tmp_path, title, header, names):
+    content = f"{title}\n".encode() + as_csv({name: PEOPLE[name] for name in names}, header=header)
+    output = command(tmp_path, tmp_path / "t.csv", files={"t.csv": content}).output
+    assert "100% emails" in output or not header
+    assert [word for word in ("Zyxwa", "Maria", "example.com") if word in output] == []
+
+
+def test_a_header_of_dates_above_numbers_is_a_header(tmp_path):
+    finding = scanned(tmp_path, b"product,2024-01-31,2024-02-29\nlamp,1,2\ndesk,3,4\n")
+    assert [column.name for column in finding.columns] == ["product", "(column 2)", "(column 3)"]
+
+
+@pytest.mark.parametrize(
+    "value", ["maria@example.com", "Maria Lopez", "Dr Zyxwa", "Jennifer", "415-555-0123", "12 Elm Street"]
+)
 def test_a_value_in_a_header_or_a_key_is_hidden_and_not_drafted(tmp_path, value):
     files = {
         "in/pivot.csv": as_csv({"week": [1, 2], "status": ["a", "b"], value: [7, 8]}),
@@ -80,6 +100,12 @@ def test_keys_that_change_from_record_to_record_are_data(tmp_path):
     assert [column.name for column in scanned(tmp_path, "\n".join(lines).encode(), "t.jsonl").columns] == [
         "likes.(99 keys)"
     ]
+
+
+def test_unknown_keys_that_hold_the_same_fields_are_data(tmp_path):
+    record = {key: {"city": "Lyon"} for key in ("zyxwa", "qwerta", "billing", "shipping")}
+    finding = scanned(tmp_path, json.dumps(record).encode(), "t.json")
+    assert [column.name for column in finding.columns] == ["billing.city", "shipping.city", "(2 keys)"]
 
 
 def test_a_doubled_name_is_told_and_the_other_columns_are_read(tmp_path):
@@ -121,10 +147,14 @@ def test_a_sample_is_bounded_and_leaves_room_in_its_types(tmp_path):
 
 def test_a_broken_file_is_named_and_the_others_are_scanned(tmp_path):
     files = {"in/a.csv": b"name\nJos\xe9\n", "in/b.parquet": b"PAR1", "in/c.csv": CLEAN, "in/d.csv": b""}
-    result = command(tmp_path, tmp_path / "in", files=files)
+    files["in/e.json"] = '// note\n[\n {\n  "a": 1\n }\n]'
+    result = command(tmp_path, tmp_path / "in", files=files | {"in/f.xlsx": b"PK"})
     assert result.exit_code == 1
+    assert "--option NAME=VALUE" in result.stderr
+    assert "Files that end in .xlsx were not scanned" in result.stderr
     assert "a.csv is not UTF-8" in result.stderr
     assert "b.parquet is not Parquet" in result.stderr
+    assert "in.e: none of its first 6 rows can be read as json" in result.stderr
     assert "in.c  (3 rows" in result.stdout
 
 
@@ -135,10 +165,10 @@ def test_a_path_with_nothing_is_an_error(tmp_path):
 
 def test_delta_the_catalog_and_uris_are_sampled_through_spark(tmp_path, spark):
     frame = spark.createDataFrame(pa.table({**PEOPLE, "price": [1.5, 2.25, 3.0]}))
-    frame.write.format("delta").save(str(tmp_path / "people"))
-    frame.createOrReplaceTempView("scanned_people")
+    frame.write.format("delta").save(str(tmp_path / "orders"))
+    frame.createOrReplaceTempView("scanned_orders")
     write_project(tmp_path, {"files/1.csv": CLEAN})
-    for what in (tmp_path / "people", "table:scanned_people", (tmp_path / "files").as_uri()):
+    for what in (tmp_path / "orders", "table:scanned_orders", (tmp_path / "files").as_uri()):
         [finding] = findings(what, spark=spark)
         assert (finding.error, classes(finding), finding.rows) == (None, EXPECTED, 3)
 
