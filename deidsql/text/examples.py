@@ -90,33 +90,33 @@ _MORE_REGIONS = word_set("""
 
 @cache
 def given_names() -> frozenset[str]:
-    return _faker_lists("person", ("first_names", "first_romanized_names"))
+    return faker_lists("person", ("first_names", "first_romanized_names"))
 
 
 @cache
 def surnames() -> frozenset[str]:
-    return _faker_lists("person", ("last_names", "last_romanized_names"))
+    return faker_lists("person", ("last_names", "last_romanized_names"))
 
 
 @cache
 def english_names() -> frozenset[str]:
     """The commonest names of English speakers. Almost any short word is a name in some other language."""
-    return _faker_lists("person", ("first_names", "last_names"), ("en_US", "en_GB"))
+    return faker_lists("person", ("first_names", "last_names"), ("en_US", "en_GB"))
 
 
 @cache
 def regions() -> frozenset[str]:
     """Places of a state's size or more, which identify no one. New York and Washington are cities too."""
-    listed = _faker_lists("address", ("countries", "states", "provinces"), ("en_US", "en_CA", "en_AU", "en_IN"))
+    listed = faker_lists("address", ("countries", "states", "provinces"), ("en_US", "en_CA", "en_AU", "en_IN"))
     return frozenset(name for name in listed if len(name) > 3) - {"new york", "washington"} | _MORE_REGIONS
 
 
 @cache
 def everyday_words(language: str) -> frozenset[str]:
-    return _faker_lists("lorem", ("word_list",), (f"{language}_",))
+    return faker_lists("lorem", ("word_list",), (f"{language}_",))
 
 
-def _faker_lists(topic: str, prefixes: tuple[str, ...], locales: tuple[str, ...] = ("",)) -> frozenset[str]:
+def faker_lists(topic: str, prefixes: tuple[str, ...], locales: tuple[str, ...] = ("",)) -> frozenset[str]:
     package = import_module(f"faker.providers.{topic}")
     words: set[str] = set()
     for locale in iter_modules(package.__path__):
