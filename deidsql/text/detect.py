@@ -110,17 +110,21 @@ class Detector:
         size = 0
         for row, (text, rest) in enumerate(zip(texts, rests, strict=True)):
             for start, end in _cuts(text):
-                words = read_words(rest[start:end], self._lexicon)
-                group.append((row, Piece(start, recase(rest[start:end], words), recase(text[start:end], words), words)))
+                group.append((row, self._piece(start, text[start:end], rest[start:end])))
                 size += end - start
                 if size > _GROUP:
                     yield group
                     group, size = [], 0
         yield group
 
+    def _piece(self, offset: int, text: str, rest: str) -> Piece:
+        words = read_words(rest, self._lexicon)
+        rest = recase(rest, words)
+        return Piece(offset, rest, recase(text, words), words, list(find_addresses(rest, words, self._lexicon)))
+
     def _by_word(self, piece: Piece) -> list[Find]:
         text, words = piece.text, piece.words
-        finds = list(find_addresses(text, words, self._lexicon))
+        finds = list(piece.addresses)
         places = list(find_places(text, words))
         names = [*find_names(text, words), *find_initials(text, words)]
         towns = (find for find in places + names if find.entity == "LOCATION")

@@ -137,7 +137,11 @@ def _is_made_of_names(token: str, lexicon: Lexicon) -> bool:
     if lexicon.entry(token.lower()).kind not in (Kind.UNKNOWN, Kind.NAME) or (token.isupper() and len(parts) == 1):
         return False
     entries = [lexicon.entry(part.lower()) for part in parts if len(part) > 2]
-    if any(entry.kind in (Kind.NAME, Kind.UNKNOWN) and entry.sure for entry in entries) and len(token) > 5:
+    plain = sum(entry.kind in ORDINARY for entry in entries)
+    names = sum(
+        entry.sure and (entry.kind == Kind.NAME or (entry.kind == Kind.UNKNOWN and not plain)) for entry in entries
+    )
+    if names >= max(plain, 1) and len(token) > 5:
         return True
     if len(entries) == 2 and all(entry.kind not in ORDINARY for entry in entries):
         return entries[0].given and entries[1].surname

@@ -97,7 +97,7 @@ def _capital_starts(word: Word, cue: Cue) -> bool:
     match word.kind:
         case Kind.PLACE:
             return tagged or is_pointed_at
-        case Kind.THING if not word.sure and not word.caseless and (tagged or _is_listed_with_a_name(word)):
+        case Kind.THING if not word.sure and word.text.istitle() and (tagged or _is_listed_with_a_name(word)):
             return True
         case Kind.EITHER:
             return tagged or (word.listed and is_pointed_at) or _stands_out(word)

@@ -22,7 +22,7 @@ _BETWEEN = rf"(?: [-./] |- |[-./]| {{1,2}}(?!{_AN_AMOUNT})|(?<=\))\n?|(?=\())"
 _EXTENSION = r" ?(?i:x|ext\.?|extension) ?\d{1,6}"
 # Digits in groups, or else one code.
 _CANDIDATE = re.compile(
-    rf"(?<![A-Za-z0-9])(?:(?<!\d:)(?!(?<=\d,)\d{{1,3}}\b(?!-))(?:\+ ?)?{_GROUP}"
+    rf"(?<![A-Za-z0-9])(?![A-Za-z]++[^\w./-])(?:(?<!\d:)(?!(?<=\d,)\d{{1,3}}\b(?!-))(?:\+ ?)?{_GROUP}"
     rf"(?:{_BETWEEN}{_GROUP}(?!:\d\d|,\d{{2,3}}\b(?!-))){{0,40}}(?:(?<=\d{{4}}){_EXTENSION})?"
     r"(?![A-Za-z0-9]|[-_/][A-Za-z0-9])|[A-Za-z0-9]++(?:(?:[-_]|(?<=[0-9A-Z])[./])[A-Za-z0-9]++)*+)"
 )
@@ -51,6 +51,8 @@ _SAID = rf"(?:{_DIGIT_WORD}|\d{{1,4}}\b)"
 _SPOKEN = re.compile(
     rf"\b(?:\d{{1,4}}[ -]){{0,2}}{_DIGIT_WORD}[ ,.-]{{1,3}}{_DIGIT_WORD}(?:[ ,.-]{{1,3}}{_SAID}){{1,40}}", re.I
 )
+_MAY_BE_SPOKEN = re.compile(rf"{_DIGIT_WORD}[ ,.-]{{1,3}}{_DIGIT_WORD}")
+_CAPITALS = re.compile(r"[A-Z]{6}")
 # A booking's code may have no digit at all.
 _LOCATOR = re.compile(
     r"\b(?:[Cc]onfirmation|[Bb]ooking|[Rr]eservation|[Ll]ocator|PNR)(?: (?:[Cc]ode|[Rr]ef|[Rr]eference|[Nn]umber|is))*+"
@@ -87,9 +89,11 @@ _ALL_DIGITS = ("PHONE_NUMBER", "SECRET", "CREDIT_CARD", "US_SSN", "DATE_TIME", H
 
 
 def find_numbers(text: str) -> Iterator[Find]:
-    yield from as_finds(_BIC.finditer(text), "US_BANK_NUMBER")
-    yield from as_finds(_LOCATOR.finditer(text), "ID")
-    yield from _spoken(text)
+    if _CAPITALS.search(text):
+        yield from as_finds(_BIC.finditer(text), "US_BANK_NUMBER")
+        yield from as_finds(_LOCATOR.finditer(text), "ID")
+    if _MAY_BE_SPOKEN.search(text.lower()):
+        yield from _spoken(text)
     if not _DIGIT.search(text):
         return
     for match in _IBAN.finditer(text):

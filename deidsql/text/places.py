@@ -121,7 +121,7 @@ def _site(run: Run) -> Run:
         return [first, last.next]
     if first.lower in _SAINTS and len(run) > 1:
         return [] if last.beside == "wort" else run
-    if ends := [word for word in run[1:] if word.lower in _SITES]:
+    if ends := [word for word in run[1:] if word.lower in _SITES and (word is last or word.lower != "general")]:
         is_care = any(end.lower in _CARE or end.leader in ("medical", "health") for end in ends)
         if is_care or any(map(_is_proper, run)) or (is_visited and _tells_of_a_stay(first)):
             return run if is_visited or ends[-1].beside == "of" else [first, ends[-1]]

@@ -8,7 +8,8 @@ from spacy.language import Language
 
 from deidsql.text.entities import ENTITIES, Find
 from deidsql.text.examples import TITLES
-from deidsql.text.lexicon import Kind
+from deidsql.text.lexicon import ORDINARY, Kind
+from deidsql.text.spans import BLANK, blank
 from deidsql.text.words import Word
 
 # The labels of spaCy's pipelines in all their languages.
@@ -17,6 +18,7 @@ _PLACES = ("GPE", "LOC", "FAC", "LC", "GPE_LOC", "FACILITY", "placeName", "geogN
 _LABELS = dict.fromkeys(_PEOPLE, "PERSON") | dict.fromkeys(_PLACES, "LOCATION")
 # The model looks four tokens to either side.
 _REACH = 4
+_OF_PLACE = ("in", "near", "at", "to", "from")
 _BATCH = 128
 _MOST_WORDS = 30_000
 
@@ -29,6 +31,7 @@ class Piece:
     text: str  # recased, with earlier finds blanked
     readable: str  # recased
     words: list[Word]
+    addresses: list[Find]
     tagged: list[Find] = field(default_factory=list)
 
 
@@ -53,10 +56,10 @@ def tag(nlp: Language, pieces: Sequence[Piece], everywhere: bool) -> None:
 
 
 def _windows(piece: Piece) -> Iterator[tuple[int, int]]:
-    words = piece.words
+    words, unsettled = piece.words, blank(piece.text, piece.addresses)
     start = end = -1
     for index, word in enumerate(words):
-        if not _is_in_doubt(word):
+        if unsettled[word.start] == BLANK or not _is_in_doubt(word):
             continue
         left = words[index - _REACH].start if index > _REACH else 0
         if left > end:
@@ -69,13 +72,24 @@ def _windows(piece: Piece) -> Iterator[tuple[int, int]]:
 
 
 def _is_in_doubt(word: Word) -> bool:
+    """Whether a label could change what becomes of it."""
     if not word.capital:
-        return word.kind == Kind.UNKNOWN and word.sure
+        is_after_a_name = word.gap == " " and word.previous.caseless and word.previous.capital
+        return (word.kind == Kind.UNKNOWN and word.sure) or (is_after_a_name and word.kind != Kind.STOP)
+    if _is_a_whole_name(word.previous, word) or _is_a_whole_name(word, word.next):
+        return False
     if word.kind == Kind.NAME and word.sure:
-        return word.leader in ("in", "near", "at", "to", "from")  # Madison is a town too
+        return word.leader in _OF_PLACE  # Madison is a town too
+    if word.kind == Kind.UNKNOWN and word.sure:
+        return word.leader in (*_OF_PLACE, "the")
     if word.kind == Kind.WORD:
         return not word.opens and word.lower not in TITLES
     return word.kind != Kind.STOP and (word.kind != Kind.REGION or word.listed)
+
+
+def _is_a_whole_name(given: Word, surname: Word) -> bool:
+    is_given = given.capital and given.kind == Kind.NAME and given.given and given.sure
+    return is_given and surname.gap == " " and surname.capital and surname.surname and surname.kind not in ORDINARY
 
 
 def _label_words(piece: Piece) -> None:

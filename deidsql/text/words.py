@@ -9,7 +9,7 @@ from deidsql.text.lexicon import ORDINARY, PROPER, Entry, Kind, Lexicon
 _SHORT_FORMS = word_set("mr mrs ms mx dr drs prof rev fr sgt capt lt col det st mt ft pt attn vs")
 _WORD = re.compile(r"(?<![^\W_])[^\W\d_]++(?:'(?!(?i:s|ll|re|ve|d|m)\b)[^\W\d_]++)*+(?![^\W_])")
 _SENTENCE_END = re.compile(r"[.!?\n:|•*\"(\[>;]|- ")
-_HUMPED = re.compile(r"[a-z]{3}[A-Z]|[a-z][A-Z]{2}")
+_HUMPED = re.compile(r"(?:(?<=[a-z]{3})|(?<=[A-Z]{2})|(?<=[a-z])(?=[A-Z]{2}))([A-Z][a-z]+|(?<=[a-z])[A-Z]+)$")
 _NO_ENTRY = Entry(Kind.STOP)
 
 
@@ -86,11 +86,18 @@ def read_words(text: str, lexicon: Lexicon) -> list[Word]:
     for match in _WORD.finditer(text):
         written, gap = match.group(), text[word.end : match.start()]
         is_ending = gap == "'" and len(written) < 3  # of it's or we'll
-        word = Word(written, match.start(), gap, _NO_ENTRY if is_ending else lexicon.entry(written.lower()), word)
+        word = Word(written, match.start(), gap, _NO_ENTRY if is_ending else _entry(written, lexicon), word)
         words.append(word)
     Word("", len(text), text[word.end :] + "\n", _NO_ENTRY, word)
     _restore_capitals(words)
     return words
+
+
+def _entry(written: str, lexicon: Lexicon) -> Entry:
+    entry = lexicon.entry(written.lower())
+    if entry.kind == Kind.UNKNOWN and (humped := _HUMPED.search(written)):  # TypeError, HFrEF
+        return Entry(Kind.THING if lexicon.entry(humped[1].lower()).kind in ORDINARY else Kind.UNKNOWN)
+    return entry
 
 
 def _is_break(gap: str, previous: Word) -> bool:
@@ -103,9 +110,7 @@ def _restore_capitals(words: list[Word]) -> None:
     careless = not any(word.capital and not word.opens and word.text != "I" for word in words)
     is_english = sum(word.kind in ORDINARY for word in words) * 3 >= len(words)
     for word in words:
-        if word.kind == Kind.UNKNOWN and _HUMPED.search(word.text):
-            word.sure = False  # TypeError, HFrEF
-        elif word.caseless and word.kind in (Kind.NAME, Kind.PLACE):
+        if word.caseless and word.kind in (Kind.NAME, Kind.PLACE):
             word.capital = word.sure or (word.text.isupper() and len(word.text) > 3)
         elif word.caseless and word.kind == Kind.UNKNOWN and is_english:
             has_no_case = word.lower == word.text.upper()  # as in Chinese or Arabic
