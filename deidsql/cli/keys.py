@@ -1,25 +1,10 @@
 """`keys`."""
 
 import base64
-from typing import TYPE_CHECKING
 
 import click
 
 from deidsql.cli.options import Chosen, project_options, working_on
-from deidsql.errors import StartError
-
-if TYPE_CHECKING:
-    from deidsql.keys.key import Key
-    from deidsql.project.records import Project
-
-
-def _key_of(project: "Project") -> "Key":
-    from deidsql.keys.sources import default_key, load_key
-
-    spec = project.settings.key
-    if key := load_key(spec, project.root) if spec else default_key(project.root):
-        return key
-    raise StartError("there is no key", "set DEIDSQL_KEY, or `key:` in project.yml")
 
 
 @click.group()
@@ -39,8 +24,9 @@ def new() -> None:
 @project_options
 def id_(chosen: Chosen) -> None:
     """Print the key's id, which is safe to show."""
-    project = chosen.project()
-    click.echo(_key_of(project).id)
+    from deidsql.keys.sources import project_key, required
+
+    click.echo(required(project_key(chosen.project())).id)
 
 
 @keys.command()
@@ -51,8 +37,10 @@ def export(chosen: Chosen, purpose: str) -> None:
 
     A partner who has it can do that one thing, as docs/formats.md describes, and nothing else.
     """
+    from deidsql.keys.sources import project_key, required
+
     project = chosen.project()
-    subkey = _key_of(project).subkey(purpose, project.settings.scope)
+    subkey = required(project_key(project)).subkey(purpose, project.settings.scope)
     click.echo(base64.b64encode(subkey).decode())
 
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from deidsql.errors import StartError
 from deidsql.keys.key import Key, new_key, parse_key
 from deidsql.keys.vault import read_vault
+from deidsql.project.records import Project
 
 KEY_VARIABLE = "DEIDSQL_KEY"
 KEY_FILE = ".deidsql/key"
@@ -64,6 +65,17 @@ def default_key(root: Path) -> Key | None:
     if KEY_VARIABLE in os.environ:
         return load_key(f"env:{KEY_VARIABLE}", root)
     return load_key(f"file:{KEY_FILE}", root) if os.path.lexists(root / KEY_FILE) else None
+
+
+def project_key(project: Project) -> Key | None:
+    spec = project.settings.key
+    return load_key(spec, project.root) if spec else default_key(project.root)
+
+
+def required(key: Key | None) -> Key:
+    if key is None:
+        raise StartError("there is no key", "set DEIDSQL_KEY, or `key:` in project.yml; `deidsql keys new` makes one")
+    return key
 
 
 def create_key_file(root: Path) -> Key:

@@ -11,9 +11,8 @@ from typing import Any, TypeVar, cast
 from pyspark.sql import DataFrame, SparkSession
 
 from deidsql.compiler.plan import Plan
-from deidsql.errors import StartError
 from deidsql.keys.key import Key
-from deidsql.keys.sources import default_key, load_key
+from deidsql.keys.sources import load_key, project_key, required
 from deidsql.runtime import session
 from deidsql.runtime.failures import explained
 from deidsql.runtime.leases import Leases
@@ -84,14 +83,11 @@ class Workspace:
 
     @property
     def key_if_any(self) -> Key | None:
-        spec, root = self.settings.key, self.project.root
-        return self.given_key or self.once("key", lambda: load_key(spec, root) if spec else default_key(root))
+        return self.given_key or self.once("key", lambda: project_key(self.project))
 
     @property
     def key(self) -> Key:
-        if key := self.key_if_any:
-            return key
-        raise StartError("there is no key", "set DEIDSQL_KEY, or `key:` in project.yml; `deidsql keys new` makes one")
+        return required(self.key_if_any)
 
     @property
     def previous_keys(self) -> tuple[Key, ...]:
