@@ -1,7 +1,5 @@
 """`erase` and `purge`: each shows what it would delete, and deletes only with --yes."""
 
-from typing import TextIO
-
 import click
 
 from deidsql.cli.options import Chosen, project_options, working_on
@@ -13,13 +11,13 @@ _UNCHANGED = "Nothing was changed. To do it, add --yes."
 
 @click.command()
 @project_options
-@click.argument("file", type=click.File(encoding="utf-8-sig"))
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, allow_dash=True))
 @click.option(
     "--subject", multiple=True, metavar="SOURCE.TABLE.COLUMN", help="Whose values these are. May be repeated."
 )
 @click.option("--accept-loss", is_flag=True, help="Rebuild a table although some of its source files were purged.")
 @_yes
-def erase(chosen: Chosen, file: TextIO, subject: tuple[str, ...], accept_loss: bool, yes: bool) -> None:
+def erase(chosen: Chosen, file: str, subject: tuple[str, ...], accept_loss: bool, yes: bool) -> None:
     """Forget the people in FILE (one a line, or - for standard input), now and in every later run."""
     from deidsql.lifecycle.erase import erase as erase_subjects
     from deidsql.lifecycle.subject_list import read_subjects
@@ -27,9 +25,10 @@ def erase(chosen: Chosen, file: TextIO, subject: tuple[str, ...], accept_loss: b
 
     plan = chosen.plan()
     try:
-        subjects = read_subjects(file, file.name, plan.project, subject)
+        with click.open_file(file, encoding="utf-8-sig") as lines:
+            subjects = read_subjects(lines, file, plan.project, subject)
     except UnicodeDecodeError:
-        raise StartError(f"{file.name} is not UTF-8", "save it as UTF-8") from None
+        raise StartError(f"{file} is not UTF-8", "save it as UTF-8") from None
     with working_on(plan) as workspace:
         result = erase_subjects(workspace, subjects, subject, yes, accept_loss)
 

@@ -34,9 +34,7 @@ class Erasures:
     digests: Mapping[str, frozenset[str]] = field(default_factory=dict, repr=False)  # by kind of subject
 
     def with_values(self, kind: str, classes: Iterable[str | None], values: Sequence[str]) -> "Erasures":
-        new = {
-            one for class_ in classes for one in hex_digests(self.secret, class_, values, self.region, _DIGITS) if one
-        }
+        new = {one for class_ in classes for one in _digests(self.secret, class_, values, self.region) if one}
         return replace(self, digests={**self.digests, kind: self.digests.get(kind, frozenset()) | new})
 
     def columns(self, table: SourceTable) -> tuple[list[SourceColumn], list[SourceColumn]]:
@@ -52,7 +50,7 @@ class Erasures:
         class_ = column.class_
 
         def holds(values: Sequence[str]) -> list[bool]:
-            return [digest in listed for digest in hex_digests(secret, class_, values, region, _DIGITS)]
+            return [digest in listed for digest in _digests(secret, class_, values, region)]
 
         def holds_a_cell(records: Sequence[str]) -> list[bool]:
             return [any(holds(_BETWEEN_CELLS.split(record))) for record in records]
@@ -75,6 +73,10 @@ class Erasures:
             rows = rows.where(~self.is_about(table, record))
         blanked = {one.name: F.when(~self.lists(table, one, named(one.name)), named(one.name)) for one in mentions}
         return rows.withColumns(blanked) if blanked else rows
+
+
+def _digests(secret: bytes, class_: str | None, values: Sequence[str], region: str) -> list[str | None]:
+    return list(hex_digests(secret, class_, values, region, _DIGITS).to_pylist())
 
 
 def load_erasures(workspace: Workspace) -> Erasures:

@@ -95,7 +95,7 @@ def test_a_kafka_stream_takes_each_message_once_and_tests_each_batch(shop):
         send(seen(3, 9), seen(4, 1))
         shop("run")
         assert shop.rows("people", "id", "person") == [(number, pseudonym(number)) for number in (1, 2, 3)]
-        assert shop.column(".deidsql/quarantine", "position") == [2, 4]
+        assert shop.rows(".deidsql/quarantine", "column", "position") == [("seen", None), (None, 2)]
 
         send(seen(5, 11, "write to x@example.org"))
         assert "no_pii_patterns failed" in shop("run", status=1)
