@@ -39,6 +39,7 @@ _FOREIGN = {
     "|": ("the leak check does not read pipe syntax", "write a SELECT with CTEs"),
 }
 _DIALECT = Spark()
+_KEYWORDS = Spark.tokenizer_class.KEYWORDS.keys() - {"FROM", "WHERE", "SELECT"}
 Locate = Callable[[int | None], Place]
 
 
@@ -183,4 +184,9 @@ def _syntax_error(error: SqlglotError, locate: Locate) -> DeidsqlError:
     hint = expecting[0].lower() if expecting else "look for a missing or extra comma, bracket or keyword"
     if near == ":":
         hint = "for a field of a VARIANT or JSON text, write variant_get() or get_json_object()"
-    return DeidsqlError(f"this is not valid Spark SQL {where}", hint, place=locate(details.get("line")))
+    quoting = (
+        "a column that is named like a keyword goes in backticks"
+        if near.isalpha() and near.upper() in _KEYWORDS
+        else ""
+    )
+    return DeidsqlError(f"this is not valid Spark SQL {where}", hint, quoting, place=locate(details.get("line")))

@@ -2,12 +2,15 @@
 
 import inspect
 import re
+from bisect import bisect
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import cache, lru_cache, partial
+from operator import itemgetter
 from typing import Any
 
 from jinja2 import Environment, Undefined, nodes
+from jinja2 import Template as JinjaTemplate
 from jinja2.runtime import Macro as JinjaMacro
 
 from deidsql.compiler.parse import MAX_SQL_LENGTH, too_long
@@ -131,7 +134,8 @@ class Renderer:
         frame, line = inspect.currentframe(), None
         while frame and frame.f_code is not Renderer.render.__code__:
             if template := frame.f_globals.get("__jinja_template__"):
-                line = template.get_corresponding_lineno(frame.f_lineno)
+                lines = _debug_info(template)
+                line = lines[max(bisect(lines, frame.f_lineno, key=itemgetter(1)) - 1, 0)][0]
             frame = frame.f_back
         return Place(self._now.path, line)
 
@@ -183,6 +187,12 @@ class Renderer:
 @cache
 def _environment() -> Environment:
     return environment().overlay(optimized=False)  # a model is rendered once
+
+
+@lru_cache(maxsize=32)
+def _debug_info(template: JinjaTemplate) -> list[tuple[int, int]]:
+    """Each line of the file with that of Jinja's code. Jinja would work them all out anew for every macro call."""
+    return template.debug_info
 
 
 def _call_udf(name: str, /, *arguments: Any) -> str:

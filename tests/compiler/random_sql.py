@@ -41,7 +41,7 @@ class Column(NamedTuple):
 
 
 def random_query(random):
-    return _Writer(random).query(2, {}, last=True)[0]
+    return _Writer(random).query(2, {})[0]
 
 
 class _Writer:
@@ -51,22 +51,22 @@ class _Writer:
     def chance(self, share):
         return self.random.random() < share
 
-    def query(self, depth, ctes, kinds=None, last=False):
+    def query(self, depth, ctes, kinds=None):
         """Its SQL, and the name and kind of each column."""
         if depth and self.chance(0.25):
             name, (inner, columns) = self.pick(("c", "d")), self.query(depth - 1, ctes)
             listed, columns = self.renamed(columns)
-            sql, columns = self.select(depth - 1, {**ctes, name: columns}, kinds, last)
+            sql, columns = self.select(depth - 1, {**ctes, name: columns}, kinds)
             return f"with {name}{listed} as ({inner}) {sql}", columns
-        sql, columns = self.select(depth, ctes, kinds, last)
+        sql, columns = self.select(depth, ctes, kinds)
         if depth and self.chance(0.2):
-            other, more = self.select(depth - 1, ctes, [kind for _, kind in columns], last)
+            other, more = self.select(depth - 1, ctes, [kind for _, kind in columns])
             sql = f"{sql} {self.pick(('union all', 'union', 'except', 'intersect'))} {other}"
             columns = [(name, min(a, b)) for (name, a), (_, b) in zip(columns, more, strict=True)]
         return sql, columns
 
     def renamed(self, columns):
-        if len(columns) > len(_NAMES) or self.chance(0.7):
+        if len(columns) > len(_NAMES) or self.chance(0.6):
             return "", columns
         names = self.random.sample(_NAMES, len(columns))
         return f"({', '.join(names)})", [(name, kind) for name, (_, kind) in zip(names, columns, strict=True)]
@@ -102,19 +102,16 @@ class _Writer:
             columns = [*columns, Column("v", name, "raw")]
         return sql, columns
 
-    def select(self, depth, ctes, kinds, last):
+    def select(self, depth, ctes, kinds):
         source, columns = self.from_(depth, ctes)
         where = f" where {self.condition(columns, ctes)}" * self.chance(0.3)
         if not kinds and len({column.table for column in columns}) == 1 and len(columns) > 1 and self.chance(0.2):
             left_out = self.pick([column for column in columns if column.kind == "raw"] or columns)
             kept = [column[1:] for column in columns if column != left_out]
             return f"select * except ({left_out.name}) from {source}{where}", kept
-        kinds = kinds or [self.pick(("int", "text")) for _ in range(self.random.randint(1, 3))]
+        kinds = kinds or [self.pick(("int", "text", "text")) for _ in range(self.random.randint(1, 3))]
         names, grouped = self.random.sample(_NAMES, len(kinds)), self.chance(0.2)
-        # Most columns that are stored stay clear of what may be raw, or few queries would compile.
-        careless = not last or self.chance(0.4)
-        visible = [c if c.kind != "raw" or careless else c._replace(kind="avoided") for c in columns]
-        items, made = [], []
+        visible, items, made = list(columns), [], []
         for name, kind in zip(names, kinds, strict=True):
             kind = "int" if kind == "int" else "text"
             item = self.item(kind, visible, columns, grouped, bool(items))
@@ -124,7 +121,12 @@ class _Writer:
             if not grouped and " over " not in item and name not in [column.name for column in columns]:
                 visible.append(Column(None, *made[-1]))
         group = f" group by {self.pick(('1', 'all'))}" * grouped
-        return f"select {'distinct ' * self.chance(0.1)}{', '.join(items)} from {source}{where}{group}", made
+        if grouped and self.chance(0.4):
+            group += f" having {self.expression('bool', [Column(None, *column) for column in made], 1)}"
+        sql = f"select {'distinct ' * self.chance(0.1)}{', '.join(items)} from {source}{where}{group}"
+        if self.chance(0.1):
+            sql = f"({sql} order by {', '.join(name + self.pick(('', ' desc')) for name in names)} limit 2)"
+        return sql, made
 
     def item(self, kind, visible, columns, grouped, aggregate):
         sql = self.expression(kind, visible, 2)
@@ -149,7 +151,7 @@ class _Writer:
         fitting = [column for column in columns if column.kind == kind or (kind, column.kind) == ("text", "raw")]
         if not fitting:
             return None
-        table, name, _ = self.pick(fitting)
+        table, name, _ = self.pick(fitting + [c for c in fitting if c.kind == "raw" or c.table is None])
         alone = [column.name for column in columns].count(name) == 1
         return name if table is None or (alone and self.chance(0.6)) else f"{table}.{name}"
 

@@ -3,7 +3,7 @@
 import pytest
 
 from deidsql.compiler.plan import WATERMARK
-from tests.compiler.compiling import EPHEMERAL, compiled, refusal
+from tests.compiler.compiling import EPHEMERAL, compiled, refusal, with_files
 
 MERGED = "<< config(materialized='incremental', unique_key='visit', watermark='stop') >>"
 KINDS = ("<< config(materialized='incremental') >>", "<< config(materialized='streaming') >>")
@@ -39,7 +39,7 @@ def test_what_needs_the_whole_table_is_refused(config, sql, what):
 @pytest.mark.parametrize(
     "sql",
     [
-        "select << pseudonymize('person') >>, << scrub('notes') >>, << shift_date('start') >> from @visits where cost > 0",
+        "select << pseudonymize('person') >>, << scrub('notes') >>, << shift_date('start') >> from @visits",
         "select visit, tok from @visits left join (select id, max(tok) tok from @@list group by 1) on id = visit",
         "select explode(array(visit, cost)) from @visits where visit in (select id from @@list)",
         "select visit from @visits union all select cost from @visits",
@@ -72,6 +72,14 @@ def test_the_watermark_names_the_feed_and_travels_hidden():
 )
 def test_settings_that_cannot_work_are_refused(config, says):
     assert says in refusal(f"<< config({config}) >> select visit, << encrypt('person') >> from @visits")
+
+
+def test_a_kafka_topic_is_the_feed_of_a_stream_and_of_nothing_else():
+    topic = "{name: t, kafka: {servers: 'localhost:1', topic: t}, columns: [{name: n, class: public}]}"
+    project = with_files({"models/kafka.yml": f"sources: [{{name: k, tables: [{topic}]}}]"})
+    sql = "select n, tok from << source('k', 't') >>, @safe"
+    assert compiled(KINDS[1] + sql, project).feed == "k.t"
+    assert "materialized='streaming'" in refusal(KINDS[0] + sql, project)
 
 
 def test_two_sources_need_a_watermark_to_tell_the_feed():

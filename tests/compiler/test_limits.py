@@ -54,7 +54,8 @@ def test_twice_the_columns_is_about_twice_the_work(macro):
     def calls(width):
         dates = [{"name": f"c{n}", "class": "date", "data_type": "date"} for n in range(width)]
         project = project_of({"w": [*dates, {"name": "who", "class": "id"}]}, {"w": "who"})
-        sql = f"select {', '.join(f'<< {macro.format(n)} >>' for n in range(width))} from (select * from @w)"
+        items = ",\n".join(f"<< {macro.format(n)} >>" for n in range(width))
+        sql = f"select {items} from (select * from @w)"
         assert len(plan_of(project, m=sql).models["m"].columns) == width
         return _calls({"m": sql}, project)
 

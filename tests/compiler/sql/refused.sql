@@ -69,6 +69,8 @@ select id from @p where;
 select (id from @p;
 select id frm @p;
 select ? as x;
+-- says: goes in backticks
+select id, grant from @p;
 -- says: one SELECT
 insert into x select id from @p;
 create table x as select id from @p;
