@@ -18,7 +18,7 @@ from deidsql.project.nesting import quote
 from deidsql.project.records import EACH
 from deidsql.transforms.catalog import MACROS
 from deidsql.transforms.sql import NESTED
-from deidsql.transforms.values import Form, Role, Value, chosen, computed, counted, element, holding
+from deidsql.transforms.values import CASELESS, Form, Role, Trace, Value, chosen, computed, counted, element, holding
 
 _WITH_UNIT = ("timestampadd", "dateadd", "date_add", "timestampdiff", "datediff", "date_diff", "timediff")
 _COUNTS = {
@@ -32,7 +32,8 @@ _PICKS = (
     *("min", "max", "first", "last", "first_value", "last_value", "any_value", "nth_value", "mode"),
     *("array_distinct", "array_compact", "sort_array", "array_sort", "slice"),
 )
-_CLEANS = ("lower", "lcase", "upper", "ucase", "initcap", "ltrim", "rtrim", "btrim")
+_TRIMS = ("ltrim", "rtrim", "btrim")
+_CASES = ("lower", "lcase", "upper", "ucase", "initcap")
 _CASTS = {
     **{name: name for name in ("string", "tinyint", "smallint", "int", "bigint", "float", "double", "boolean")},
     **dict.fromkeys(("date", "to_date", "try_to_date"), "date"),
@@ -123,11 +124,16 @@ def _selecting(name: str, sql: str, values: list[Value], scope: Scope) -> Value 
         return replace(chosen(sql, [first]), marks=first.marks | rest[0].marks)
     if name in ("element_at", "try_element_at", "get", "array_min", "array_max"):
         return chosen(sql, [element(first)], rest)
-    if name in _CLEANS and not rest:
-        return computed(sql, values, "string", Form.WHOLE)
+    if name in (*_TRIMS, *_CASES) and not rest:
+        result = computed(sql, values, "string", Form.WHOLE)
+        return result.map(lambda traces: map(_recased, traces)) if name in _CASES else result
     if name in _CASTS and not any(value.traces for value in rest):
         return replace(converted(sql, first, _CASTS[name]), name=None)
     return None
+
+
+def _recased(trace: Trace) -> Trace:
+    return trace if trace.class_ in CASELESS and not trace.steps else trace._replace(recased=True)
 
 
 def _building(name: str, sql: str, values: list[Value], nodes: Sequence[exp.Expr]) -> Value | None:

@@ -6,7 +6,7 @@ from deidsql.compiler.draft import Output
 from deidsql.compiler.plan import Column, MacroWaiver, Origin
 from deidsql.project.classes import COARSENED, QUASI, STORED_AS_IS
 from deidsql.transforms.protecting import stands_for
-from deidsql.transforms.values import Role, Trace
+from deidsql.transforms.values import LOOKUP, Form, Role, Trace
 
 
 def describe(model: str, column: Output) -> Column:
@@ -14,7 +14,7 @@ def describe(model: str, column: Output) -> Column:
     traces = [t for t in value.traces if t.source and (t.role is not Role.TIED or t.class_ != "public")]
     own = [trace for trace in value.traces if trace.role is Role.OWN and (trace.source or trace.steps)]
     own = own or traces
-    last = next((trace.steps[-1] for trace in own if trace.steps), None)
+    last = next((trace.steps[-1] for trace in own if trace.steps and trace.steps[-1] is not LOOKUP), None)
     classes = {trace.class_ for trace in value.own}
     origins: dict[tuple[str, str | None], Origin] = {}
     for trace in traces:
@@ -29,6 +29,7 @@ def describe(model: str, column: Output) -> Column:
         class_=classes.pop() if len(classes) == 1 else None,
         macro=last.macro if last else None,
         params=last.params if last else {},
+        exact=bool(value.own) and value.parts is None and all(map(_exact, value.own)),
         keyed=any(step.keyed for step in steps),
         quasi=any(map(is_quasi, traces)),
         sensitive=any(trace.class_ == "sensitive" and not trace.hidden for trace in traces),
@@ -44,9 +45,16 @@ def is_quasi(trace: Trace) -> bool:
     return not trace.hidden and (trace.class_ in COARSENED | QUASI or bool(coarse_part))
 
 
+def _exact(trace: Trace) -> bool:
+    forms = [trace.form, *(step.given for step in trace.steps)]
+    return len(trace.steps) <= 1 and not trace.recased and all(form is Form.WHOLE for form in forms)
+
+
 def _unprotected(trace: Trace) -> bool:
     """`suppress_rare` lets the common values of a column through as they are."""
-    return all(step.macro == "suppress_rare" and trace.class_ in STORED_AS_IS for step in trace.steps)
+    return all(
+        step is LOOKUP or (step.macro == "suppress_rare" and trace.class_ in STORED_AS_IS) for step in trace.steps
+    )
 
 
 def waivers_of(columns: Sequence[Output]) -> tuple[MacroWaiver, ...]:

@@ -30,7 +30,7 @@ def check_constant(value: Value, constant: Value) -> None:
     """`customer_key <> 'test@example.com'` would keep every row."""
     own = [trace for trace in value.traces if trace.role is Role.OWN]
     hexadecimal = all(t.form is Form.WHOLE and t.steps and t.steps[-1].macro in _HEXADECIMAL for t in own)
-    if own and hexadecimal and value.type == "string" and re.fullmatch(r"'[^']*[^0-9a-f'][^']*'", constant.sql):
+    if own and hexadecimal and value.type == "string" and re.fullmatch(r"'[^']*[^-0-9a-fA-F'][^']*'", constant.sql):
         raise DeidsqlError(
             f"comparing {_describe(own[0])} with a text that is no such code cannot be right",
             "filter on the raw column, before it is protected",

@@ -8,11 +8,7 @@ from deidsql.compiler.draft import Output
 from deidsql.compiler.scope import Scope
 from deidsql.compiler.subjects import in_reach
 from deidsql.compiler.ties import OPPOSITE, table_of
-from deidsql.errors import Place
-from deidsql.transforms.values import Claim, Role, Step, Trace
-
-# Stands where a macro would: the column is no longer raw, but a part of it shows.
-_LOOKUP = Step("lookup", {}, Place(""))
+from deidsql.transforms.values import LOOKUP, Claim, Role, Trace
 
 
 def mark_looked_up(columns: tuple[Output, ...], claims: Sequence[Claim], scope: Scope) -> tuple[Output, ...]:
@@ -20,7 +16,7 @@ def mark_looked_up(columns: tuple[Output, ...], claims: Sequence[Claim], scope: 
     so that k-anonymity and Safe Harbor see them."""
     found: dict[tuple[object, str], list[Trace]] = {}
     for table, relation, key in _matches(claims, scope):
-        key = key._replace(steps=key.steps or (_LOOKUP,), role=Role.CONDITION, cell=None)
+        key = key._replace(steps=key.steps or (LOOKUP,), role=Role.CONDITION, cell=None)
         found.setdefault((table, relation), []).append(key)
 
     def keys(table: object) -> list[Trace]:

@@ -33,6 +33,7 @@ class Column:
     class_: str | None = None  # the one class that it was made from, if there is just one
     macro: str | None = None  # the outermost macro, also one of an upstream model
     params: Mapping[str, Any] = field(default_factory=dict)  # that macro's, as JSON values
+    exact: bool = False  # a source column or one macro's result over it, with no SQL that changes either
     keyed: bool = False  # made with the project's key
     quasi: bool = False  # k_anonymity groups by it
     sensitive: bool = False  # l_diversity measures it

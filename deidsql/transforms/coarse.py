@@ -10,7 +10,7 @@ from deidsql.transforms import parameters as check
 from deidsql.transforms.macro import Site, macro
 from deidsql.transforms.protecting import class_of, keep, own_subject, require, subject_for
 from deidsql.transforms.sql import DATES, INTEGERS, NUMBERS, literal
-from deidsql.transforms.values import Value
+from deidsql.transforms.values import CASELESS, Value
 
 _MEASURES = STORED_AS_IS | {"location"}
 # Three-digit ZIP areas of 20,000 people or fewer in the 2020 census.
@@ -115,7 +115,7 @@ def spelled(subject: Value) -> str:
     if classes & {"phone", "national_id", "card", "account"}:
         return f"nullif(regexp_replace({subject.text}, {literal(_SEPARATORS)}, ''), '')"
     trimmed = f"nullif(btrim({subject.text}, {literal(_SPACES)}), '')"
-    return f"lower({trimmed})" if classes & {"email", "name", "address"} else trimmed
+    return f"lower({trimmed})" if classes & CASELESS else trimmed
 
 
 _SEPARATORS = r"[^\p{L}\p{N}]"

@@ -13,6 +13,7 @@ from deidsql.project.records import EACH
 from deidsql.transforms.sql import DATES, INTEGERS, NESTED
 
 MAX_ORIGINS = 5_000
+CASELESS = frozenset({"email", "name", "address"})  # normalising ignores their letter case
 _TYPED_NULL = re.compile(r"CAST\(NULL AS \w+\)")
 
 
@@ -85,6 +86,7 @@ class Trace(NamedTuple):
     role: Role = Role.OWN
     cell: Hashable = None  # which table of the current FROM it was read from, for ties
     row: Row | None = None
+    recased: bool = False  # its letter case was changed, and its class does not ignore that
     overall: bool = False  # an aggregate over the whole table has made it the same in every row
 
     @property
@@ -162,12 +164,23 @@ class Value:
 
 
 CONSTANT = Trace("", "", "public")
+# Stands where a macro would, on a raw column by which another table's row was found: only a part of it shows.
+LOOKUP = Step("lookup", {}, Place(""))
 
 
 def distinct(traces: Iterable[Trace]) -> tuple[Trace, ...]:
     kept: dict[Hashable, Trace] = {}
     for trace in traces:
-        key = (trace.source, trace.column, trace.steps, trace.form, trace.role, trace.cell, trace.overall)
+        key = (
+            trace.source,
+            trace.column,
+            trace.steps,
+            trace.form,
+            trace.role,
+            trace.cell,
+            trace.recased,
+            trace.overall,
+        )
         if kept.setdefault(key, trace).row is not trace.row:
             kept[key] = trace._replace(row=None)
     if len(kept) > MAX_ORIGINS:

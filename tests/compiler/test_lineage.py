@@ -105,6 +105,22 @@ def test_lineage_tells_each_safety_test_which_columns_to_read(item, flags):
 
 
 @pytest.mark.parametrize(
+    ("item", "exact"),
+    [
+        ("<< pseudonymize('lower(trim(email))') >>", True),
+        ("coalesce(<< pseudonymize('cast(id as string)') >>, 'none')", True),
+        ("<< pseudonymize('upper(ssn)') >>", False),
+        ("<< pseudonymize('left(email, 5)') >>", False),
+        ("<< pseudonymize(mask('email', prefix=3)) >>", False),
+        ("upper(<< pseudonymize('email') >>)", False),
+        ("'c-' || << pseudonymize('email') >>", False),
+    ],
+)
+def test_a_column_says_whether_its_code_can_be_worked_out_from_a_source_value(item, exact):
+    assert compiled(f"select {item} as x from @people").columns[0].exact is exact
+
+
+@pytest.mark.parametrize(
     ("sql", "quasi"),
     [
         ("select label from @people join @cal on day = born", True),
@@ -119,7 +135,8 @@ def test_lineage_tells_each_safety_test_which_columns_to_read(item, flags):
     ],
 )
 def test_what_is_looked_up_by_a_quasi_identifier_is_one(sql, quasi):
-    assert compiled(sql).columns[0].quasi is quasi
+    [column] = compiled(sql).columns
+    assert (column.quasi, column.macro, column.unprotected) == (quasi, None, True)
 
 
 @pytest.mark.parametrize(
