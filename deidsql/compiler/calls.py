@@ -17,7 +17,7 @@ from deidsql.errors import DeidsqlError, did_you_mean
 from deidsql.project.nesting import quote
 from deidsql.project.records import EACH
 from deidsql.transforms.catalog import MACROS
-from deidsql.transforms.sql import NESTED
+from deidsql.transforms.sql import NESTED, literal
 from deidsql.transforms.values import CASELESS, Form, Role, Trace, Value, chosen, computed, counted, element, holding
 
 _WITH_UNIT = ("timestampadd", "dateadd", "date_add", "timestampdiff", "datediff", "date_diff", "timediff")
@@ -56,6 +56,8 @@ def trace_function(name: str, nodes: Sequence[exp.Expr], scope: Scope) -> Value:
     _check_allowed(name, scope)
     if any(isinstance(node, exp.Lambda) for node in nodes):
         return lambdas.trace_higher_order(name, nodes, scope)
+    if name == "struct":
+        return trace_struct(name, nodes, scope)
     start = f"{name}("
     if len(nodes) == 1 and isinstance(nodes[0], exp.Distinct):
         check_known(nodes[0], "expressions")
@@ -64,10 +66,9 @@ def trace_function(name: str, nodes: Sequence[exp.Expr], scope: Scope) -> Value:
         return Value("count(*)", type="bigint")
     elif name in _WITH_UNIT and len(nodes) == 3 and isinstance(nodes[0], exp.Column) and nodes[0].name.isalpha():
         start, nodes = f"{start}{nodes[0].name.upper()}, ", nodes[1:]
-    values = trace_arguments(nodes, scope, named=name == "struct")
-    if name == "struct":
-        fields = (f"{value.sql} AS {quote(value.name)}" if value.name else value.sql for value in values)
-        return structured(f"struct({', '.join(fields)})", values)
+    values = trace_arguments(nodes, scope, named=name == "arrays_zip")
+    if name == "arrays_zip":
+        values = [_under_its_name(value) for value in values]
     sql = f"{start}{', '.join(value.sql for value in values)})"
     if values and not any(isinstance(node, exp.Kwarg) for node in nodes):
         special = _selecting(name, sql, values, scope) or _building(name, sql, values, nodes)
@@ -75,6 +76,20 @@ def trace_function(name: str, nodes: Sequence[exp.Expr], scope: Scope) -> Value:
             return special
     plain_date_add = name in ("date_add", "dateadd") and start == f"{name}("
     return computed(sql, values, "date" if plain_date_add else functions.RESULT_TYPES.get(name))
+
+
+def trace_struct(keyword: str, nodes: Sequence[exp.Expr], scope: Scope) -> Value:
+    """Spark calls a field after its column, which may have another name in the SQL that runs."""
+    values = trace_arguments(nodes, scope, named=True)
+    fields = (f"{value.sql} AS {quote(value.name)}" if value.name else value.sql for value in values)
+    return _structured(f"{keyword}({', '.join(fields)})", values)
+
+
+def _under_its_name(value: Value) -> Value:
+    """The same for an argument, which takes no alias."""
+    if value.name is None or value.sql.endswith(quote(value.name)):
+        return value
+    return replace(value, sql=f"named_struct({literal(value.name)}, {value.sql}).{quote(value.name)}")
 
 
 def _check_allowed(name: str, scope: Scope) -> None:
@@ -148,7 +163,7 @@ def _building(name: str, sql: str, values: list[Value], nodes: Sequence[exp.Expr
     if name == "named_struct" and len(nodes) == len(values) and len(values) % 2 == 0:
         names = [string_value(node) for node in nodes[::2]]
         fields = [replace(value, name=key) for key, value in zip(names, values[1::2], strict=True)]
-        return structured(sql, fields) if all(names) else None
+        return _structured(sql, fields) if all(names) else None
     if name in ("from_json", "from_csv") and len(nodes) > 1 and (schema := string_value(nodes[1])):
         result = computed(sql, values)
         ddl = schema if schema.lower().startswith(tuple(f"{kind}<" for kind in NESTED)) else f"struct<{schema}>"
@@ -187,7 +202,7 @@ def concatenated(sql: str, values: Sequence[Value]) -> Value:
     return computed(sql, values, "string" if any(value.type == "string" for value in values) else None, Form.JOINED)
 
 
-def structured(sql: str, values: Sequence[Value]) -> Value:
+def _structured(sql: str, values: Sequence[Value]) -> Value:
     names = [value.name or f"col{number}" for number, value in enumerate(values, 1)]
     if len({name.lower() for name in names} - {EACH}) < len(names):
         names = [f"{name}#{number}" for number, name in enumerate(names)]

@@ -8,6 +8,7 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from deidsql.compiler.parse import unknown
+from deidsql.errors import DeidsqlError
 from deidsql.project.classes import NEEDS_MACRO
 from deidsql.project.data_types import spark_type
 from deidsql.project.records import EACH
@@ -18,6 +19,8 @@ from deidsql.transforms.values import Form, Trace, Value, computed, holding
 def ddl_of(node: exp.Expr) -> str:
     if not isinstance(node, exp.DataType) or any(literal.is_string for literal in node.find_all(exp.Literal)):
         raise unknown(node)
+    if any(inner.args.get("collate") for inner in node.find_all(exp.DataType)):
+        raise DeidsqlError("a type here cannot have a collation", "write CAST(… AS string) COLLATE …")
     spelling = node.sql("spark")
     try:
         return spark_type(spelling)

@@ -97,6 +97,8 @@ def _operator(node: exp.Binary, scope: Scope) -> Value:
 
 def _sign(node: exp.Unary, scope: Scope) -> Value:
     value = scope.trace(node.this)
+    if isinstance(node.this, exp.Cast) and node.this.this.is_number and value.type == "string":
+        raise DeidsqlError("in `-1::string`, it is unclear whose sign that is", "write CAST(-1 AS string)")
     return computed(_SIGNS[type(node)] + value.sql, [value], value.type)
 
 
@@ -111,8 +113,7 @@ def _paren(node: exp.Paren, scope: Scope) -> Value:
 
 
 def _tuple(node: exp.Tuple, scope: Scope) -> Value:
-    values = [scope.trace(item) for item in node.expressions]
-    return calls.structured(f"({', '.join(value.sql for value in values)})", values)
+    return calls.trace_struct("", node.expressions, scope)
 
 
 def _case(node: exp.Case, scope: Scope) -> Value:

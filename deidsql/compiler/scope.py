@@ -46,12 +46,8 @@ class From:
             found.setdefault(column.name.lower(), []).append(column)
         return found
 
-    def shadows(self, name: str) -> bool:
-        """Whether Spark would take the bare name for a column that `AS t(a, b)` or USING has only renamed here."""
-        return name.lower() in self._sql_names
-
     @cached_property
-    def _sql_names(self) -> set[str]:
+    def sql_names(self) -> set[str]:
         return {column.sql_name.lower() for column in self.fields if column.sql_name}
 
     def text(self, joins: Sequence[str] = ()) -> str:
@@ -133,11 +129,15 @@ class Scope:
         if first in _CLOCK and len(names) == 1:
             return Value(f"{first}()", type=_CLOCK[first]), 1
         if output:
-            return self._output(output, inline=self.from_.shadows(output[0].sql_name)), 1
+            return self._output(output, inline=self._shadows(output[0].sql_name.lower())), 1
         if self.outer and (found := replace(self.outer, outputs={}, lambdas={})._find(names)):
             self.select.correlated = True
             return replace(found[0], marks=frozenset({"outer"}), beside=None), found[1]
         return None
+
+    def _shadows(self, name: str) -> bool:
+        """Whether Spark could take an alias for a column, such as one that `AS t(a, b)` has renamed only here."""
+        return name in self.from_.sql_names or (self.outer is not None and self.outer._shadows(name))
 
     def _qualifies(self, names: Sequence[str]) -> list[Field]:
         candidates = self.from_.by_name.get(names[1].lower(), ()) if len(names) > 1 else ()

@@ -91,6 +91,10 @@ select id from @p where id = any (select id from @o);
 select count(*) over (order by id rows unbounded preceding exclude ties) as x from @p;
 select id from @p version as of 1;
 select id from @p where city similar to 'o%';
+-- says: cannot have a collation
+select cast(city as string collate utf8_lcase) as x from @p;
+-- says: whose sign
+select -1::string as x;
 -- says: date_trunc
 select count(*) as n from @cal group by window(day, '1 day');
 select count(*) as n from @cal group by label, session_window(day, '1 day');
