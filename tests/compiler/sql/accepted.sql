@@ -82,7 +82,7 @@ select a, c from @p as t(a, b, c);
 with named(a, b) as (select id, email from @p) select 'x' as email, email as copied from named;
 with named(a, b) as (select id, amt from @o) select b as id, count(*) as n from named group by id;
 select 'x' as email, upper(email) as copied from @p as t(a, b, c);
-select s.email from (select (city, email) as s from @p as t(id, email, city));
+select s.email from (select (city, email) as s from @p as t(id, city, email));
 select to_json(arrays_zip(k, v, array(1))) as j, to_json(struct(*)) as s from (select array(id), array(city) from @p) t(k, v);
 select y from @p, lateral (select 'x' as email, upper(email) as y);
 select id % 2 as id, count(*) as n from @p group by 1 having id > 0;
