@@ -75,7 +75,8 @@ _STREET_FORMS = (
 _STREET = regex.compile("|".join(_STREET_FORMS), ways=_WAYS, before=_WAYS_BEFORE, after=_WAYS_AFTER)
 _BOX = regex.compile(
     r"\b(?:(?:p\.? ?o\.? box|post ?(?:office )?box|postbus|postfach|private bag|pmb) #?\d{1,7}"
-    r"|(?:plot|block|blk|h\.? ?no\.?) \d{1,5}[a-z]?(?=, (?-i:\p{Lu}))|(?:apt|apartment|suite|flat)\b\.? ?#? ?\d{1,5}[a-z]?\b(?![.,]\d|%)|(?:psc|unit|rr|hc) \d{1,5},? box \d{1,5}"
+    r"|(?:plot|block|blk|h\.? ?no\.?) \d{1,5}[a-z]?(?=, (?-i:\p{Lu}))"
+    r"|(?:apt|apartment|suite|flat)\b\.? ?#? ?\d{1,5}[a-z]?\b(?![.,]\d|%)|(?:psc|unit|rr|hc) \d{1,5},? box \d{1,5}"
     r"|[adf]po,? a[aep] \d{5})",
     regex.I,
 )
@@ -98,11 +99,13 @@ _POSTCODE = regex.compile(
 )
 _MAY_HOLD_A_POSTCODE = regex.compile(r"\d[A-Za-z]|\d{5}")
 _NEXT_PART = regex.compile(
-    r"(?P<gap>(?:\.(?=,| [\d#]| (?i:apt|suite|unit|ste)\b|\n))?\)?[ \t]{0,3}(?:,|(?<= )[-/](?= [A-Z]{2}\b))?(?:\r?\n[ >?*|]{0,8}){0,2},?[ \t]{0,3})"
+    r"(?P<gap>(?:\.(?=,| [\d#]| (?i:apt|suite|unit|ste)\b|\n))?\)?[ \t]{0,3}"
+    r"(?:,|(?<= )[-/](?= [A-Z]{2}\b))?(?:\r?\n[ >*|]{0,8}){0,2},?[ \t]{0,3})"
     rf"(?<=[\s,>*])(?:(?P<unit>{_UNIT}|(?i:[A-Z]{{1,2}}\d[A-Z\d]? ?\d[A-Z][A-Z\d])\b"
     r"|\d{4} ?[A-Z]{2}\b|[A-Z]\d[\dW] ?[A-Z\d]{4}\b)"
     r"|(?P<number>\d{1,7}[A-Za-z]?(?:-\d{1,4})?(?![\w%/]|[.,:-]\d))"
-    rf"|(?P<name>{_LINKS}(?:St\. )?\(?\p{{L}}[\p{{L}}'-]{{0,40}}+(?: \p{{Lu}}[\p{{L}}'-]{{1,40}}+){{0,3}}(?![\w@:=]| ?:)))"
+    rf"|(?P<name>{_LINKS}(?:St\. )?\(?\p{{L}}[\p{{L}}'-]{{0,40}}+(?: \p{{Lu}}[\p{{L}}'-]{{1,40}}+){{0,3}}"
+    r"(?![\w@:=]| ?:)))"
 )
 _PART_ENDS = regex.compile(r"[ \t]*(?:[,.;)\"?!\r\n\0]|$|\d)")
 _NUMBERS_BEFORE = regex.compile(rf"(?r)(?:(?:{_UNIT}|{_NUMBER}),?[ \n]){{0,3}}(?:{_UNIT_WORD})?\Z")
@@ -219,5 +222,5 @@ def _is_locality(name: str, is_closed: bool, on_new_line: bool, lexicon: Lexicon
         return True
     is_unfamiliar = Kind.UNKNOWN in kinds or Kind.NAME in kinds
     if name.islower():
-        return is_closed and (is_unfamiliar or len(name) < 4)
+        return is_closed and (is_unfamiliar or (len(name) < 4 and name not in _SMALL_WORDS))
     return is_unfamiliar or (is_closed and not kinds <= ({*ORDINARY} if on_new_line else {Kind.STOP}))

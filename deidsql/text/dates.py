@@ -75,9 +75,9 @@ _OLD = (
 )
 _SOMEONE = r"s?he|who|patient|pt|mother|father|mom|mum|dad|grand\w{1,8}|husband|wife|aunt|uncle|sister|brother"
 _AGE = re.compile(
-    rf"(?<![\w.$])({_OLD})(?=[ -]?(?:(?:years?|yrs?|y)\.?[ -]?(?:old|young|of age)|y/?o[mf]?\b|y\.o\b|(?:th|st|nd|rd) birthday"
-    r"|(?:years?|yrs?|y)? ?(?:male|female|man|woman)\b))"
-    rf"|(?:\baged?|_age|\bturn(?:ed|s|ing)|\b(?:{_SOMEONE})(?:'s|,| is| was)|\bi(?:'?m| am))"
+    rf"(?<![\w.$])({_OLD})(?=[ -]?(?:(?:years?|yrs?|y)\.?[ -]?(?:old|young|of age)|y/?o[mf]?\b|y\.o\b"
+    r"|(?:th|st|nd|rd) birthday|(?:years?|yrs?|y)? ?(?:male|female|man|woman)\b))"
+    rf"|(?:\baged?|_age|\bturn(?:ed|s|ing)|\b(?:{_SOMEONE})(?:'s|,|(?-i: [A-Z][a-z]+)? (?:is|was))|\bi(?:'?m| am))"
     rf"(?: (?:of|is|was|now|nearly|almost|just))?[\"':=*|( ]{{1,8}}({_OLD})(?![^\W_]|[%/]|[.,]\d)",
     re.I,
 )

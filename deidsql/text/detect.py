@@ -32,6 +32,7 @@ MAX_CHARACTERS = 20_000_000
 _PIECE, _OVERLAP = 4000, 300
 # Characters whose words and tokens are held in memory at once.
 _GROUP = 100_000
+_GUESSED = ("PERSON", "LOCATION")
 
 
 class Detector:
@@ -88,7 +89,9 @@ class Detector:
                 shift = piece.offset
                 found[row] += [Find(start + shift, end + shift, entity) for start, end, entity in self._by_word(piece)]
         for text, rest, finds in zip(texts, rests, found, strict=True):
-            finds += find_fields(rest)
+            if fields := list(find_fields(rest)):  # a field knows better than the words whether it is a town or a name
+                spans = {field[:2] for field in fields}
+                finds[:] = fields + [find for find in finds if find[:2] not in spans or find.entity not in _GUESSED]
             if own := _analyze(self._users_own, text):
                 # The user's type names what it covers whole. What it cuts into is still found.
                 covered = blank(text, own)

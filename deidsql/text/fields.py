@@ -28,7 +28,7 @@ _FIELD = re.compile(
     r"""| {0,3}(?P<sign>[:=])(?!//)(?:</(?:b|strong)>|\*{1,2})?[ \t]{0,30}\[?(?P<quote>["'])?)(?=[\w#\0])"""
 )
 _KEY = re.compile(r"""[A-Za-z][\w ./'#-]*+(?:\([\w ]*\))?[*"']{0,3}$""")
-_DELIMITED = re.compile(r"[^\n<|\t]{1,80}?(?= *(?:[\r\n<|\t]|$))")
+_DELIMITED = re.compile(r"[^\n<|\t]{1,80}?(?= {0,40}+(?:[\r\n<|\t]|$))")
 _QUOTED = {quote: re.compile(rf"[^\n{quote}]{{1,80}}(?={quote})") for quote in "\"'"}
 _BARE = re.compile(r"""[^\n:=]{1,60}?(?=[,;|<\t\r\n"(&*]|[.!?](?:\s|$)|  | - |$| [A-Za-z_]{2,20}[:=])""")
 _CELLS = {mark: re.compile(rf'(?:^|(?<=[{mark}])) *+(?:"([^"]*+)"|([^{mark}]*+))') for mark in "|\t,;"}

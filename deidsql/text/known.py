@@ -99,7 +99,8 @@ def _spellings(class_: str, value: str, phone_region: str) -> frozenset[str]:
         )
         spellings.update("".join(_RUN.findall(word)) for word in fold(value).split() if not word.rstrip(".").isalpha())
         if len(parts) > 1:
-            spellings.add(parts[0][0] + parts[-1] if len(parts[-1]) > 4 else "")
+            for given, surname in ((parts[0], parts[-1]), (parts[-1], parts[0])):  # a column may hold either order
+                spellings.update((given + surname, given[0] + surname if len(surname) > 4 else ""))
             spellings.update(parts[-1:] if parts[-1] not in ("jr", "sr") else ())
     elif class_ == "phone":
         spellings.update(_dialled(value, phone_region))

@@ -56,7 +56,7 @@ _SPECIFIC = word_set("""
 """)
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*|#|\d+|\0+")
 _GLUED = re.compile(r"(.{3,})(no|nr|num|number|id)")
-_SENTENCE_END = re.compile(r"[a-z]{5}[.!]\s|\n\s*\n(?=.*\w)|[\d\0][.;]\s", re.S)
+_SENTENCE_END = re.compile(r"[a-z]{5}[.!]\s|\n[^\S\n]*+\n(?=\W*+\w)|[\d\0][.;]\s")
 _CURRENCY = r"[$€£¥₹]|\b(?:USD|EUR|GBP|CAD|AUD|INR|JPY|CHF|CNY|SEK|NOK|DKK|PLN|TRY|Rs\.?)"
 _PRICED = re.compile(rf"(?:{_CURRENCY}) ?$")
 UNITS = (
@@ -87,7 +87,7 @@ def is_quantity(text: str, find: Find) -> bool:
 
 def label_words(text: str) -> list[str]:
     """In lower case, with `accountNo` and `ACCOUNTNO` each as two."""
-    words = []
+    words: list[str] = []
     for word in map(str.lower, _WORD.findall(text)):
         glued = _GLUED.fullmatch(word) if word not in ENTITY_OF else None
         words += glued.groups() if glued and glued[1] in ENTITY_OF else (word,)

@@ -15,8 +15,9 @@ _LINKS = (
 )
 _SECRET_LABEL = re.compile(
     r"(?:(?<![a-z])|(?-i:(?=[A-Z][a-z])))(?:(?P<password>pass(?:word|wd|code|phrase)|pwd?|pass(?=[=:])"
-    r"|(?:security|secret) (?:answer|question))|secret|token|(?:(?<=temp )|(?<=my )|(?<=new ))pass\b|credentials?|bearer|cookie"
-    r"|(?:api|access|secret|private|license|licence|product|auth|encryption|ssh)[ _-]?key|authorization: basic)",
+    r"|(?:security|secret) (?:answer|question))|secret|token|(?:(?<=temp )|(?<=my )|(?<=new ))pass\b"
+    r"|credentials?|bearer|cookie|authorization: basic"
+    r"|(?:api|access|secret|private|license|licence|product|auth|encryption|ssh)[ _-]?key)",
     re.I,
 )
 _QUOTED = r"""["'`](?P<quoted>[^\s"'`\0][^"'`\n\0]{0,199})["'`]"""
@@ -40,7 +41,7 @@ _SURELY_A_PASSWORD = re.compile(
     r"[\w!@#$%^&*()+?~-]{8,32}+(?=[.,]?(?!\S))"
 )
 _SIGN_WITHIN = re.compile(r"\S[!#$%^&*@]\S")
-_PLAIN_WORD = re.compile(r"[A-Za-z][a-z]*(?:[-/'_][a-z]+)?\W*|[A-Z]+\W*|\W*[\d-]{1,3}\W*|\d+-[a-z]+")
+_PLAIN_WORD = re.compile(r"[A-Za-z][a-z]*(?:[-/'_][a-z]+)?\W*|[A-Z]+\W*|\W*+[\d-]{1,3}\W*|\d+-[a-z]+")
 _SERVICES = "instagram|insta|twitter|skype|discord|telegram|snapchat|tiktok|github|steam|\\big(?=:)"
 _USER_LABEL = re.compile(
     r"(?<![a-z])(?:(?P<specific>(?:user|screen|login)[ _-]?(?:name|id)|gamertag|nickname)|user|login|logon|handle|uid"

@@ -71,7 +71,8 @@ _YEAR = re.compile(r"(?:1[89]|20)\d\d")
 # Decimals, hex codes, versions, sizes, amounts with their unit, and the codes of faults, standards, orders and books.
 _ORDINARY = re.compile(
     r"\+?\d+\.\d+|[\d.]+[eE][-+]?\d+|0[xX][0-9A-Fa-f]{1,16}|\d{1,3}(?:\.\d{1,5}+){1,3}[-_.a-z][\w.-]*|[vV]\d+\.[\w.-]*"
-    rf"|\d+(?:[xX]\d+)+[a-z]*|\d{{1,4}} [xX] \d+|\d{{1,6}}(?:[./-]\d{{1,6}}){{0,2}}-?(?:(?i:{UNITS})|[kmvwpx]|st|nd|rd|th|s|am|pm)(?:[-/]\w+)*"
+    rf"|\d+(?:[xX]\d+)+[a-z]*|\d{{1,4}} [xX] \d+"
+    rf"|\d{{1,6}}(?:[./-]\d{{1,6}}){{0,2}}-?(?:(?i:{UNITS})|[kmvwpx]|st|nd|rd|th|s|am|pm)(?:[-/]\w+)*"
     r"|(?i:CVE|CWE|KB|RFC|ISO|IEC|ORA|ERR|ERROR|SQL|HTTP|ICD|SKU|ORD|ORDER|INV|TKT|INC|RMA|NCT)[-_]?\d[\w.-]*"
     r"|97[89](?:-\d+){4}|i[3579]-\d{4,5}[A-Z]{0,2}"
 )
@@ -79,7 +80,7 @@ _DIGITS_ALONE = re.compile(rf"[^A-Za-z]++(?:{_EXTENSION})?")
 _BORDER = re.compile(r"(?<=\d)[A-Za-z]|(?<=[A-Za-z])\d")
 _HUMP = re.compile(r"[a-z][A-Z]")
 _BANK_CODE = re.compile(r"[A-Z]{4}([A-Z]{2})[A-Z\d]{2}(?:[A-Z\d]{3})?")
-_LETTERS_BEFORE = re.compile(r"(?<![\w'-])((?:[A-ZÄÖÜ]{1,3}-|[IVX]{1,4} )?[A-ZÄÖÜ]{1,5})[ -]$")
+_LETTERS_BEFORE = re.compile(r"(?<![\w'-])([A-ZÄÖÜ]{1,5}(?:[ -][A-Z]{1,2})?)[ -]$")
 _GROUPS_AFTER = re.compile(r"(?: (?:(?=[A-Z-]{0,11}\d)[A-Z0-9-]{2,12}|[A-Z]{1,3})(?![\w:']|[.,]\d)){1,4}")
 _NO_GROUP = word_set("""
     I IS WAS ARE NO NR NUM NUMBER CODE ENDING ID ON IN AT TO OF AND FOR THE OR BY BUT NOT HAS
@@ -164,13 +165,15 @@ def _judge(text: str, find: Find) -> Find | None:
 
 def _labelled(text: str, find: Find) -> tuple[Label | None, Find]:
     """A plate or a licence number may start with letters that stand apart."""
-    label = label_of(text, find.start)
-    letters = _LETTERS_BEFORE.search(before(text, find.start, 11))
-    if letters and letters[1] not in _NO_GROUP and letters[1].lower() not in ENTITY_OF:
-        start = find.start - len(letters.group())
-        if (earlier := label_of(text, start)) and earlier.direct and earlier.entity not in _ALL_DIGITS:
-            return earlier, find._replace(start=start)
-    return label, find
+    if letters := _LETTERS_BEFORE.search(before(text, find.start, 11)):
+        groups = re.split("[ -]", letters[1])
+        for first in range(len(groups)):
+            start = find.start - sum(len(group) + 1 for group in groups[first:])
+            label = label_of(text, start) if _NO_GROUP.isdisjoint(groups[first:]) else None
+            is_a_label = groups[first].lower() in ENTITY_OF and not (label and label.marked)
+            if label and label.direct and label.entity not in _ALL_DIGITS and not is_a_label:
+                return label, find._replace(start=start)
+    return label_of(text, find.start), find
 
 
 def _with_groups_after(text: str, find: Find) -> Find:

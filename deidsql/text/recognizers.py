@@ -49,6 +49,8 @@ class RuleRecognizer(EntityRecognizer):
 class UserRecognizer(PatternRecognizer):
     """Presidio's own `analyze` skips a pattern that times out, and compares every match with every other."""
 
+    patterns: list[Pattern]  # the user's, and then one for all the words
+
     def __init__(self, setting: Recognizer, language: str) -> None:
         try:
             super().__init__(

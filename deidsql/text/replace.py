@@ -38,7 +38,7 @@ class Replacer:
         self._kept = re.compile(rf"(?<!\w)(?:{words})(?!\w)", re.I) if words else None
         self._replacement = replacement
         self._pseudonym = pseudonym
-        self._engine = AnonymizerEngine()
+        self._engine = AnonymizerEngine()  # type: ignore[no-untyped-call]
 
     def replace(self, text: str, finds: list[Find], days: int | None = None) -> tuple[str, dict[str, int]]:
         """The text without its finds, and their number by type. With `days`, whole dates are moved instead."""

@@ -27,7 +27,8 @@ class Word:
         self.gap = gap  # all that stands between it and the word before
         self.kind, self.given, self.surname, self.sure, self.sense = entry
         self.previous: Word = self if previous is None else previous
-        self.next = self.previous.next = self
+        self.next: Word = self
+        self.previous.next = self
         # Whether it is the first of a sentence, line or field, where any word takes a capital.
         self.opens = not previous or (gap != " " and _is_break(gap, self.previous))
         self.capital = text[:1].isupper() and (len(text) == 1 or not text.isupper())  # as written, or as restored
@@ -57,14 +58,14 @@ class Word:
 
     def before(self, count: int) -> list["Word"]:
         """Up to `count` words before it, the nearest first."""
-        found, word = [], self.previous
+        found, word = list[Word](), self.previous
         while word and len(found) < count:
             found.append(word)
             word = word.previous
         return found
 
     def after(self, count: int) -> list["Word"]:
-        found, word = [], self.next
+        found, word = list[Word](), self.next
         while word and len(found) < count:
             found.append(word)
             word = word.next
