@@ -37,7 +37,7 @@ class Profile:
         self._all = [value for value in counts if not shapes.is_placeholder(value)]
         self.filled, self.distinct = sum(map(counts.__getitem__, self._all)), len(self._all)
         self.values = [value[:_LONGEST] for value in random.Random(0).sample(self._all, min(self.distinct, _TESTED))]
-        self._words = Vocabulary(detector._lexicon)
+        self._words = Vocabulary(detector.lexicon)
         self._shares: dict[str, float] = {}
 
     @cached_property

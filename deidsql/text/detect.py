@@ -50,10 +50,10 @@ class Detector:
         self._nlp = pipeline.load(settings.model, settings.language)
         self._threads = ThreadpoolController()
         with self._threads.limit(limits=1):  # Spark runs a worker on every core
-            self._lexicon = Lexicon(self._nlp)
+            self.lexicon = Lexicon(self._nlp)
         # We know where spaCy's own English pipelines err. Any other is read everywhere and taken at its word.
         is_stock = self._nlp.meta.get("name", "").startswith("core_web") and self._nlp.pipe_names == ["ner"]
-        self._trusting = not (is_stock and self._lexicon.informed)
+        self._trusting = not (is_stock and self.lexicon.informed)
 
     def find(self, texts: Sequence[str], known: Sequence[Known] | None = None) -> list[list[Find]]:
         """Each text's identifiers, in order and apart. `known` gives (class, value) pairs for each text."""
@@ -97,14 +97,14 @@ class Detector:
                 covered = blank(text, own)
                 finds[:] = own + [find for find in finds if covered[find.start : find.end].strip(BLANK)]
             if finds:
-                finds += list(find_mentions(text, finds, self._lexicon))
+                finds += list(find_mentions(text, finds, self.lexicon))
         return found
 
     def _by_pattern(self, text: str) -> list[Find]:
         finds = _analyze(self._recognizers, text)
         leaks = list(find_leaks(text))
         finds += find_numbers(blank(text, finds))
-        finds += find_users(blank(text, finds), self._lexicon)
+        finds += find_users(blank(text, finds), self.lexicon)
         spans = {find[:2] for find in finds}
         return finds + [leak for leak in leaks if leak[:2] not in spans]
 
@@ -121,9 +121,9 @@ class Detector:
         yield group
 
     def _piece(self, offset: int, text: str, rest: str) -> Piece:
-        words = read_words(rest, self._lexicon)
+        words = read_words(rest, self.lexicon)
         rest = recase(rest, words)
-        return Piece(offset, rest, recase(text, words), words, list(find_addresses(rest, words, self._lexicon)))
+        return Piece(offset, rest, recase(text, words), words, list(find_addresses(rest, words, self.lexicon)))
 
     def _by_word(self, piece: Piece) -> list[Find]:
         text, words = piece.text, piece.words
