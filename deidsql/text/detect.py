@@ -1,7 +1,8 @@
 """Finding the identifiers in texts: first what has a shape, then numbers, then addresses, names and places."""
 
+import gc
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from presidio_analyzer import EntityRecognizer
 from threadpoolctl import ThreadpoolController
@@ -32,6 +33,8 @@ MAX_CHARACTERS = 20_000_000
 _PIECE, _OVERLAP = 4000, 300
 # Characters whose words and tokens are held in memory at once.
 _GROUP = 100_000
+# spaCy keeps each new word, and its tables grow even in a memory zone. Past this many, the pipeline is loaded anew.
+_MOST_WORDS = 150_000
 _GUESSED = ("PERSON", "LOCATION")
 
 
@@ -47,7 +50,8 @@ class Detector:
             RuleRecognizer(find_ages, "AGE"),
         ]
         self._users_own = [UserRecognizer(recognizer, settings.language) for recognizer in settings.recognizers]
-        self._nlp = pipeline.load(settings.model, settings.language)
+        self._load = partial(pipeline.load, settings.model, settings.language)
+        self._nlp = self._load()
         self._threads = ThreadpoolController()
         with self._threads.limit(limits=1):  # Spark runs a worker on every core
             self.lexicon = Lexicon(self._nlp)
@@ -83,8 +87,7 @@ class Detector:
         found = [self._by_pattern(text) for text in texts]
         rests = [blank(text, finds) for text, finds in zip(texts, found, strict=True)]
         for group in self._groups(texts, rests):
-            with self._threads.limit(limits=1):
-                tag(self._nlp, [piece for _, piece in group], everywhere=self._trusting)
+            self._tag([piece for _, piece in group])
             for row, piece in group:
                 shift = piece.offset
                 found[row] += [Find(start + shift, end + shift, entity) for start, end, entity in self._by_word(piece)]
@@ -124,6 +127,13 @@ class Detector:
         words = read_words(rest, self.lexicon)
         rest = recase(rest, words)
         return Piece(offset, rest, recase(text, words), words, list(find_addresses(rest, words, self.lexicon)))
+
+    def _tag(self, pieces: list[Piece]) -> None:
+        if len(self._nlp.vocab) > _MOST_WORDS:
+            self._nlp = self._load()
+            gc.collect()
+        with self._threads.limit(limits=1):
+            tag(self._nlp, pieces, everywhere=self._trusting)
 
     def _by_word(self, piece: Piece) -> list[Find]:
         text, words = piece.text, piece.words

@@ -66,7 +66,7 @@ class Lexicon:
         self._spelling = Spelling(names[::3], ordinary)
         if self.informed:
             self._learn_senses(ordinary[500::3])
-        self.entry = lru_cache(maxsize=200_000)(self._entry)
+        self.entry = lru_cache(maxsize=100_000)(self._entry)
 
     def _entry(self, word: str) -> Entry:
         """The entry of a word in lower case."""

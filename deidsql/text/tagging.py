@@ -1,7 +1,6 @@
 """spaCy's entity recognizer, which costs more than all the rest, run where its opinion counts."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 
 from spacy.language import Language
@@ -20,7 +19,6 @@ _LABELS = dict.fromkeys(_PEOPLE, "PERSON") | dict.fromkeys(_PLACES, "LOCATION")
 _REACH = 4
 _OF_PLACE = ("in", "near", "at", "to", "from")
 _BATCH = 128
-_MOST_WORDS = 30_000
 
 
 @dataclass
@@ -42,14 +40,12 @@ def tag(nlp: Language, pieces: Sequence[Piece], everywhere: bool) -> None:
         for piece in pieces
         for start, end in ([(0, len(piece.text))] if everywhere else _windows(piece))
     ]
-    # The vocabulary keeps every new word but those of a memory zone. The common words, which come first, may stay.
-    with nlp.memory_zone() if len(nlp.vocab) > _MOST_WORDS else nullcontext():
-        documents = nlp.pipe((piece.readable[start:end] for piece, start, end in windows), batch_size=_BATCH)
-        for (piece, start, _), document in zip(windows, documents, strict=True):
-            piece.tagged += [
-                Find(start + span.start_char, start + span.end_char, _LABELS.get(span.label_, span.label_))
-                for span in document.ents
-            ]
+    documents = nlp.pipe((piece.readable[start:end] for piece, start, end in windows), batch_size=_BATCH)
+    for (piece, start, _), document in zip(windows, documents, strict=True):
+        piece.tagged += [
+            Find(start + span.start_char, start + span.end_char, _LABELS.get(span.label_, span.label_))
+            for span in document.ents
+        ]
     for piece in pieces:
         _label_words(piece)
         piece.tagged = [find for find in piece.tagged if find.entity in ENTITIES]

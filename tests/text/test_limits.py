@@ -13,7 +13,7 @@ import regex
 
 import deidsql.text
 from deidsql.errors import WorkerError
-from deidsql.text import detect, tagging
+from deidsql.text import detect
 from deidsql.text.sql_patterns import SCRUB_PATTERNS
 from tests.text.scrubbing import STOCK, scrub, scrub_all
 
@@ -76,14 +76,15 @@ def test_an_identifier_goes_after_any_repetition():
     assert not any("example" in text for text in scrubbed)
 
 
-def test_the_pipelines_vocabulary_stops_growing(monkeypatch):
-    monkeypatch.setattr(tagging, "_MOST_WORDS", 0)
-    vocabulary = detect.detector(STOCK, "US")._nlp.vocab
-    sizes = []
-    for round_ in "abc":
-        scrub_all([f"Sent from Qu{round_}{a}{b}ton on {a}{b}{round_}77." for a in "bcdfg" for b in "aeiou"])
-        sizes.append(len(vocabulary.strings))
-    assert sizes[1] == sizes[2]
+def test_the_pipeline_forgets_its_words_once_it_holds_too_many(monkeypatch):
+    text = "Sent from Quobton to Ingrid Halvorsen."
+    first = scrub(text)
+    scrub("Sent from Zxywville.")
+    detector = detect.detector(STOCK, "US")
+    assert "Zxywville" in detector._nlp.vocab.strings
+    monkeypatch.setattr(detect, "_MOST_WORDS", 0)
+    assert scrub(text) == first
+    assert "Zxywville" not in detector._nlp.vocab.strings
 
 
 def test_scrubbing_opens_no_socket():
