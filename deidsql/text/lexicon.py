@@ -6,7 +6,7 @@ spaCy's larger pipelines list each spelling in order of frequency, so `Sarah` be
 
 from enum import Enum, auto
 from functools import lru_cache
-from itertools import count
+from itertools import compress, count, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +20,7 @@ from deidsql.text.spelling import Spelling
 
 _RARE = 150_000  # the rank from which letter case says little
 _FREQUENT = 30_000
+_KNOWN = 50_000
 _UNSEEN = 1_000_000
 _CLEAR = 3  # log odds
 _NAMED = ("person", "place")
@@ -59,14 +60,20 @@ class Lexicon:
         self.informed = nlp.lang == "en" and self._properness("english") > 1 > self._rank("the") / 100
         if not self.informed:
             self._ranks = {}
-        lower_case = filter(str.islower, pipeline.spellings(nlp) if self.informed else ())
-        frequent = sorted((rank, word) for word in lower_case if (rank := self._rank(word)) < 50_000 and word.isalpha())
-        ordinary = [word for rank, word in frequent if len(word) > 2 and rank / self._rank(word.title()) < 0.4]
+        ordinary = self._ordinary_words(pipeline.spellings(nlp)) if self.informed else []
         names = sorted(filter(str.isascii, examples.given_names() | examples.surnames()))
         self._spelling = Spelling(names[::3], ordinary)
         if self.informed:
             self._learn_senses(ordinary[500::3])
         self.entry = lru_cache(maxsize=100_000)(self._entry)
+
+    def _ordinary_words(self, spellings: list[str]) -> list[str]:
+        """Frequent words that are seldom written with a capital, the most frequent first."""
+        lower_case = list(filter(str.isalpha, filter(str.islower, spellings)))
+        # Chained `map`s keep a loop over 200,000 words out of Python.
+        frequent = frozenset(islice(self._ranks, _KNOWN))
+        words = compress(lower_case, map(frequent.__contains__, map(get_string_id, lower_case)))
+        return sorted((word for word in words if len(word) > 2 and self._properness(word) < 0.4), key=self._rank)
 
     def _entry(self, word: str) -> Entry:
         """The entry of a word in lower case."""
@@ -111,7 +118,7 @@ class Lexicon:
             return Kind.PLACE, (properness > 1.8 or lower > 2 * _RARE) and certainty > _CLEAR and len(word) > 3
         if sense not in ("word", "person", "goods") and (certainty > _CLEAR or title < _FREQUENT):
             return Kind.THING, True
-        if min(lower, title) < 50_000:
+        if min(lower, title) < _KNOWN:
             if is_person and properness > 2:  # someone in the news
                 return Kind.NAME, properness > 3 and len(word) > 3
             return Kind.EITHER, listed or properness > 2

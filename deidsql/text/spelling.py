@@ -3,8 +3,9 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from functools import cached_property
+from itertools import chain
 
 from deidsql.text.plain import fold
 
@@ -19,13 +20,8 @@ _AFFIXED = re.compile(r"(?:un|re|de|non|pre|post|mis|anti|sub|a)?(.{4,}?)(?:s|e?
 
 
 class Spelling:
-    def __init__(self, names: Iterable[str], words: Collection[str]) -> None:
-        self._words = frozenset(words)
-        in_names, in_words = (Counter(gram for word in group for gram in _trigrams(word)) for group in (names, words))
-        scale = (in_words.total() + 1) / (in_names.total() + 1)
-        self._odds = {
-            gram: math.log((in_names[gram] * scale + 1) / (in_words[gram] + 1)) for gram in in_names | in_words
-        }
+    def __init__(self, names: Collection[str], words: Collection[str]) -> None:
+        self._names, self._words = names, frozenset(words)
 
     def is_like_a_name(self, word: str) -> bool:
         """Unless it reads as a slip of the finger, a coinage from ordinary words, a technical term or noise."""
@@ -47,6 +43,15 @@ class Spelling:
         if not self._words.isdisjoint(swaps):
             return True
         return len(word) > 5 and (word in self._short_of_a_letter or not self._words.isdisjoint(_shortened(word)))
+
+    @cached_property
+    def _odds(self) -> dict[str, float]:
+        """For each run of three letters, the log odds that it is from a name."""
+        in_names, in_words = (
+            Counter(chain.from_iterable(map(_trigrams, group))) for group in (self._names, self._words)
+        )
+        scale = (in_words.total() + 1) / (in_names.total() + 1)
+        return {gram: math.log((in_names[gram] * scale + 1) / (in_words[gram] + 1)) for gram in in_names | in_words}
 
     @cached_property
     def _short_of_a_letter(self) -> frozenset[str]:
