@@ -106,8 +106,8 @@ class _Site:
             alias = scope.draft.alias(self.step.macro)
             select.joins[key] = (f"LEFT JOIN {join(alias, rows)}", f"{alias}.{column}")
         sql = select.joins[key][1]
-        if value.sql in select.keys and self._after_grouping:
-            select.more_keys.append(sql)
+        if self._after_grouping:
+            select.more_keys[sql] = value.sql
         return sql
 
 

@@ -68,7 +68,7 @@ class Select:
     whole: str | None = None  # what in it needs all rows
     reads: dict[str, str | None] = field(default_factory=dict)  # by its subqueries
     joins: dict[tuple[str, ...], tuple[str, str]] = field(default_factory=dict)  # that macros add: join, column
-    more_keys: list[str] = field(default_factory=list)
+    more_keys: dict[str, str] = field(default_factory=dict)  # each such column, with the SQL that it was joined by
 
 
 @dataclass(frozen=True)

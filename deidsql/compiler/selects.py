@@ -21,6 +21,7 @@ from deidsql.transforms.values import Row, Value
 MODIFIERS = ("with_", "order", "distribute", "sort", "cluster", "limit", "offset")
 _CLAUSES = ("expressions", "hint", "distinct", "from_", "joins", "laterals", "sample", "where", "group", "having")
 _ORDERS = {"order": "ORDER BY", "cluster": "CLUSTER BY", "distribute": "DISTRIBUTE BY", "sort": "SORT BY"}
+_BY_ALL = "\nGROUP BY ALL"
 _GROUPINGS: dict[type, str] = {exp.Rollup: "ROLLUP", exp.Cube: "CUBE", exp.GroupingSets: "GROUPING SETS", exp.Tuple: ""}
 
 
@@ -50,8 +51,7 @@ def trace_select(node: exp.Select, scope: Scope) -> Relation:
         if _ties_here(scope) == tied:
             break
     columns = mark_looked_up(columns, scope.draft.ties.log[earlier_claims:], scope)
-    if keys is not None and select.more_keys:
-        group += ", " + ", ".join(dict.fromkeys(select.more_keys))
+    group += _more_keys(select, keys) if group != _BY_ALL else ""
     slot = None if distinct else scope.draft.unique("select")
     sql = f"SELECT {_hints(node, scope)}{'DISTINCT' if distinct else ''}".rstrip() + "\n  " + ",\n  ".join(items)
     sql += mark("slot", slot) if slot else ""
@@ -176,13 +176,22 @@ def _group_by(node: exp.Expr | None, columns: Sequence[Output], scope: Scope) ->
         grouping = [column.value for column in columns if "aggregate" not in column.value.marks]
         for value in grouping:
             note_raw_use(scope, value)
-        scope.select.more_keys.clear()
-        return tuple(value.sql for value in grouping), "\nGROUP BY ALL"
+        return tuple(value.sql for value in grouping), _BY_ALL
     sql = ", ".join(map(key, node.expressions))
     suffixes = [item for name in ("rollup", "cube", "grouping_sets") for item in node.args.get(name) or ()]
     sql += "".join(f" {key(s)}" if s.expressions else f" WITH {_GROUPINGS[type(s)]}" for s in suffixes)
     plain = not suffixes and not any(type(item) in _GROUPINGS for item in node.expressions)
     return tuple(keys) if plain else None, f"\nGROUP BY {sql}"
+
+
+def _more_keys(select: Select, keys: Sequence[str] | None) -> str:
+    """What a macro has joined by a key of GROUP BY must be a key too."""
+    if keys is None and select.keys & set(select.more_keys.values()):
+        raise DeidsqlError(
+            "a macro that runs as a join cannot take a key of ROLLUP, CUBE or GROUPING SETS", "apply it in a CTE first"
+        )
+    spellings = {spelling for key in keys or () for spelling in (key, f"({key})")}
+    return "".join(f", {column}" for column, value in select.more_keys.items() if value in spellings)
 
 
 def modifiers(node: exp.Expr, scope: Scope) -> str:

@@ -117,6 +117,8 @@ def test_rare_categories_are_counted_after_the_filter_and_can_be_grouped_by(appl
     sql = "select << suppress_rare('c', min_count=2) >>, count(*) as size from @v where n < 4 group by {}"
     assert sorted(apply.frame(sql.format(1)).collect()) == [("cook", 2), ("other", 2)]
     assert sorted(apply.frame(sql.format("c")).collect()) == [("cook", 2), ("other", 1), ("other", 1)]
+    computed = "select << suppress_rare(\"c || '!'\", min_count=2) >> as c from @v group by c || '!'"
+    assert sorted(apply.frame(computed).collect()) == [("cook!",), ("other",), ("pilot!",)]
 
 
 def test_safe_harbor_blanks_each_thinly_peopled_zip_area(apply):

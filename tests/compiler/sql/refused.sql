@@ -185,6 +185,7 @@ select << pseudonymize(decrypt(encrypt('email', key='env:K'))) >> from @p;
 select transform(phones, x -> << pseudonymize('x') >>) as x from @u;
 -- says: runs as a join
 select << tokenize('max(email)') >> as x from @p;
+select << tokenize('email') >>, count(*) as n from @p group by rollup (email);
 -- says: did you mean `email`?
 select << protect_all(source('s', 'p'), except=['emial']) >> from @p;
 -- says: did you mean `s.people`?
