@@ -45,9 +45,14 @@ _DEFAULTS = {
     "spark.python.sql.dataFrameDebugging.enabled": "false",
     "spark.sql.adaptive.coalescePartitions.minPartitionSize": "64k",  # a megabyte of text is much work for NER
     "spark.databricks.delta.snapshotPartitions": "1",
+    # Or generated code is compiled again and again: one Delta commit alone makes dozens of classes.
+    "spark.sql.codegen.cache.maxEntries": "2000",
+    "spark.sql.artifact.isolation.enabled": "false",
 }
-_LOG4J = Path(__file__).with_name("log4j2.properties")
-_LOCALE = "-Duser.language=en -Duser.country=US -Duser.timezone=UTC"
+# Errors quote values. An executor sets up its logs before it can fetch a file, so name one that is not there: that
+# passes over the cluster's own, and leaves log4j's built-in settings, which have this level.
+_NO_LOGS = "-Dlog4j2.configurationFile=deidsql-has-no-log-file -Dlog4j2.level=OFF"
+_JVM = f"-Duser.language=en -Duser.country=US -Duser.timezone=UTC {_NO_LOGS}"
 
 
 def is_connect(spark: SparkSession) -> bool:
@@ -61,7 +66,7 @@ def is_local(spark: SparkSession) -> bool:
 
 def cores(spark: SparkSession) -> int:
     if is_connect(spark):
-        return int(spark.sql("select count(distinct spark_partition_id()) from range(10000)").collect()[0][0])
+        return spark.sql("select distinct spark_partition_id() from range(10000)").count()
     return spark.sparkContext.defaultParallelism
 
 
@@ -100,16 +105,14 @@ def start(master: str, overrides: Mapping[str, str], jar_paths: Sequence[Path]) 
     }
     added = {
         "spark.driver.extraClassPath": (os.pathsep, os.pathsep.join(map(str, jar_paths))),
-        "spark.driver.extraJavaOptions": (" ", f"{_LOCALE} -Dlog4j2.configurationFile={_LOG4J.as_uri()}"),
+        "spark.driver.extraJavaOptions": (" ", _JVM),
     }
     if local:
         os.environ["PYSPARK_PYTHON"] = sys.executable
     else:
         os.environ.setdefault("PYSPARK_PYTHON", conf.get("spark.pyspark.python", sys.executable))
         added["spark.jars"] = (",", ",".join(path.as_uri() for path in jar_paths))
-        # An executor reads its logging settings before it can fetch a file, so name a level for the built-in ones.
-        conf |= {"spark.log.level": "OFF", "spark.executor.syncLogLevel.enabled": "true"}
-        added["spark.executor.extraJavaOptions"] = (" ", _LOCALE)
+        added["spark.executor.extraJavaOptions"] = (" ", _JVM)
     for name, (separator, value) in added.items():
         conf[name] = separator.join(filter(None, [value, conf.get(name)]))
     return _launch(SparkConf(loadDefaults=False).setAll(list((conf | PINNED).items())))
@@ -118,15 +121,15 @@ def start(master: str, overrides: Mapping[str, str], jar_paths: Sequence[Path]) 
 @contextmanager
 def pinned(spark: SparkSession) -> Iterator[SparkSession]:
     """The session under our settings, until the block ends."""
-    before = {name: spark.conf.get(name, None) for name in PINNED}
+    before = {name: spark.conf.get(name, None) for name, value in PINNED.items() if spark.conf.get(name) != value}
     # These print a failed query's error, with its value, even when it is caught.
     loggers = [PySparkLogger.getLogger(f"{kind}QueryContextLogger") for kind in ("SQL", "DataFrame")]
     silenced = [logger for logger in (*loggers, logging.getLogger("py4j.clientserver")) if not logger.disabled]
     for logger in silenced:
         logger.disabled = True
     try:
-        for name, value in PINNED.items():
-            spark.conf.set(name, value)
+        for name in before:
+            spark.conf.set(name, PINNED[name])
         yield spark
     finally:
         for logger in silenced:
@@ -142,6 +145,7 @@ def _local() -> dict[str, str]:
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.driver.memory": f"{max(1024, min(memory // 4, 16384))}m",
+        "spark.python.daemon.module": "deidsql.runtime.worker_daemon",
         "spark.sql.shuffle.partitions": str(os.cpu_count() or 1),
         "spark.sql.sources.parallelPartitionDiscovery.parallelism": str(os.cpu_count() or 1),
         "spark.sql.warehouse.dir": os.path.join(tempfile.gettempdir(), "deidsql-catalog"),
@@ -154,7 +158,7 @@ def _launch(conf: SparkConf) -> SparkSession:
             # Python workers write to the JVM's streams too, and what they write may hold values.
             quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
             SparkContext._ensure_initialized(gateway=launch_gateway(conf, quiet))  # type: ignore[no-untyped-call]
-        return SparkSession.builder.config(conf=conf).getOrCreate()
+        spark = SparkSession.builder.config(conf=conf).getOrCreate()
     except Exception as error:
         banner = subprocess.run([jars.java(), "-version"], capture_output=True, text=True, check=False).stderr
         if not re.search(r'version "(1[7-9]|[2-9][0-9])', banner):
@@ -162,6 +166,9 @@ def _launch(conf: SparkConf) -> SparkSession:
         raise StartError(
             f"Spark did not start: {cause_of(error)}", "check `master` and `spark_conf` in project.yml"
         ) from None
+    # It would print a traceback if the JVM dies.
+    spark.sparkContext._accumulatorServer.handle_error = lambda *_: None  # type: ignore[method-assign]
+    return spark
 
 
 def _connect(remote: str, conf: Mapping[str, str]) -> SparkSession:

@@ -94,7 +94,7 @@ def test_a_notebooks_session_is_left_as_it_was(project):
 
     def state():
         functions = spark.sql("show user functions").collect()
-        return spark.conf.getAll, spark.catalog.listTables(), functions
+        return spark.conf.getAll | {"views": spark.catalog.listTables(), "functions": functions}
 
     before = state()
     [record] = deidsql.run(project.root, spark=spark, key=KEY)

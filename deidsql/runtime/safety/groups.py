@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql.types import AtomicType
 
 from deidsql.compiler.plan import SUBJECT, CompiledModel, Subjects
 from deidsql.runtime.fields import named
 from deidsql.runtime.results import FAILED, PASSED, Outcome, count
 
 K = "k_anonymity"
+_GROUP = f"{SUBJECT}_group"
 _EXACT_SIZES = 100
 _MOST_COLUMNS_TRIED = 12
 
@@ -70,6 +72,10 @@ def _groups(rows: DataFrame, quasi: Sequence[str], subjects: Subjects) -> DataFr
 
 
 def measure(rows: DataFrame, quasi: Sequence[str], subjects: Subjects) -> Sizes:
+    # Only the sizes are wanted, and one number shuffles faster than several texts. xxhash64 would skip a NULL.
+    if quasi and all(isinstance(field.dataType, AtomicType) for field in rows.select(*map(named, quasi)).schema):
+        parts = (part for name in quasi for part in (named(name).isNull(), named(name)))
+        rows, quasi = rows.withColumn(_GROUP, F.xxhash64(*parts)), [_GROUP]
     tallies = _groups(rows, quasi, subjects).groupBy("size").agg(F.count("*"), F.sum("rows")).collect()
     tallies = [tally for tally in tallies if tally[2]]
     return Sizes({size: groups for size, groups, _ in tallies}, {size: total for size, _, total in tallies})
@@ -83,9 +89,9 @@ def by_group_size(rows: DataFrame, model: CompiledModel, small: bool) -> DataFra
 
 
 def _of_groups(rows: DataFrame, quasi: Sequence[str], groups: DataFrame, join: str) -> DataFrame:
-    groups = groups.select(F.struct(*(f"q{position}" for position in range(len(quasi)))).alias(f"{SUBJECT}_group"))
+    groups = groups.select(F.struct(*(f"q{position}" for position in range(len(quasi)))).alias(_GROUP))
     # Inside a struct, NULL equals NULL.
-    return rows.join(groups, F.struct(*_keys(quasi)) == F.col(f"{SUBJECT}_group"), join)
+    return rows.join(groups, F.struct(*_keys(quasi)) == F.col(_GROUP), join)
 
 
 def too_small(model: CompiledModel, rows: DataFrame, sizes: Sizes, subjects: Subjects) -> Outcome:

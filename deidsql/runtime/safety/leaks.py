@@ -12,16 +12,16 @@ from deidsql.compiler.plan import Column as Output
 from deidsql.compiler.plan import CompiledModel
 from deidsql.runtime.fields import any_of, named, union_of
 from deidsql.runtime.results import FAILED, NOT_CHECKED, PASSED, WAIVED, Outcome, count
-from deidsql.runtime.safety.cells import cells, folded, rows_holding
-from deidsql.runtime.safety.raw_values import SHORTEST, RawValues
+from deidsql.runtime.safety.cells import SHORTEST, cells, folded, rows_holding
+from deidsql.runtime.safety.raw_values import RawValues
 from deidsql.runtime.workspace import Scratch
-from deidsql.text.sql_patterns import LEAK_PATTERNS
+from deidsql.text.sql_patterns import BARE_CARD, LEAK_PATTERNS
 
 RAW, PATTERNS = "no_raw_values", "no_pii_patterns"
 _SHORTEST_PATTERN = len("a@b.co")
-_BARE_CARD = r"(?<![\w.])[2-6][0-9]{12,18}(?!\w|\.[0-9])"
 _LUHN_BY_CHANCE = 0.1
 _VALID_CARDS = "long numbers that are valid card numbers"
+_LONG = 200  # longer cells count as one length
 _BROADCAST_CELLS = 300_000
 _WORDS = {
     "EMAIL_ADDRESS": "an email",
@@ -43,11 +43,10 @@ def check_leaks(model: CompiledModel, rows: DataFrame, raw: Callable[[], RawValu
         texts = _texts(scratch, rows, columns)
         tallies = [] if texts is None else _tally_patterns(model, columns, texts)
         outcomes += _judge_patterns(model, columns, tallies) or [Outcome(PATTERNS, PASSED)]
-        candidates = sum(tally.candidates for tally in tallies)
-        values = raw() if candidates else RawValues(None, ())
+        values = raw() if any(tally.candidates for tally in tallies) else RawValues(None, ())
         if isinstance(values, str):
             return [*outcomes, Outcome(RAW, NOT_CHECKED, detail=values)]
-        matches = [] if texts is None else _match(model, columns, texts, candidates, values)
+        matches = [] if texts is None else _match(model, columns, texts, tallies, values)
     return outcomes + (matches or [Outcome(RAW, PASSED)])
 
 
@@ -58,12 +57,12 @@ def leaking_rows(model: CompiledModel, rows: DataFrame, failure: Outcome, raw: R
     texts = cast(DataFrame, cells(rows, [value], _SHORTEST_PATTERN)).distinct()
     if failure.test == RAW:
         texts = texts.withColumn("unprotected", F.lit(True)).where(_is_candidate(model, columns))
-        known = cast(DataFrame, raw.values).select(F.col("cell").alias("raw"))
+        known = cast(DataFrame, raw.values).select(folded(F.col("cell")).alias("raw"))
         texts = texts.join(known, folded(F.col("cell")) == F.col("raw"), "left_semi")
     else:
         found = [F.size(_matches(model, columns, pattern)) > 0 for _, pattern in LEAK_PATTERNS]
         if _VALID_CARDS in failure.detail:
-            found.append(F.exists(_matches(model, columns, _BARE_CARD), _passes_luhn))
+            found.append(F.exists(_matches(model, columns, BARE_CARD), _passes_luhn))
         texts = texts.where(any_of(found) & ~_waived(model, columns, PATTERNS, F.col("cell")))
     return rows_holding(rows, value, texts.limit(most))
 
@@ -95,9 +94,13 @@ def _waived(model: CompiledModel, columns: Sequence[Output], test: str, value: C
     return waived
 
 
+def _length(cell: Column) -> Column:
+    return F.least(F.length(F.trim(cell)), F.lit(_LONG))
+
+
 def _is_candidate(model: CompiledModel, columns: Sequence[Output]) -> Column:
     cell = F.col("cell")
-    return F.col("unprotected") & (F.length(folded(cell)) >= SHORTEST) & ~_waived(model, columns, RAW, cell)
+    return F.col("unprotected") & (_length(cell) >= SHORTEST) & ~_waived(model, columns, RAW, cell)
 
 
 def _matches(model: CompiledModel, columns: Sequence[Output], pattern: str) -> Column:
@@ -117,11 +120,12 @@ def _tally_patterns(model: CompiledModel, columns: Sequence[Output], texts: Data
         F.sum(F.when(likely & (F.size(matches(pattern)) > 0), F.col("rows"))).alias(entity)
         for entity, pattern in LEAK_PATTERNS
     ]
-    bare = F.when(likely, matches(_BARE_CARD))
+    bare = F.when(likely, matches(BARE_CARD))
     numbers = F.sum(F.size(bare)).alias("numbers")
     valid = F.sum(F.size(F.filter(bare, _passes_luhn))).alias("valid")
     candidates = F.count_if(_is_candidate(model, columns)).alias("candidates")
-    return texts.groupBy("position").agg(candidates, numbers, valid, *hits).orderBy("position").collect()
+    lengths = F.collect_set(F.when(_is_candidate(model, columns), _length(cell))).alias("lengths")
+    return sorted(texts.groupBy("position").agg(candidates, lengths, numbers, valid, *hits).collect())
 
 
 def beyond_chance(valid: int, numbers: int) -> bool:
@@ -148,13 +152,17 @@ def _judge_patterns(model: CompiledModel, columns: Sequence[Output], tallies: Se
 
 
 def _match(
-    model: CompiledModel, columns: Sequence[Output], texts: DataFrame, candidates: int, raw: RawValues
+    model: CompiledModel, columns: Sequence[Output], texts: DataFrame, tallies: Sequence[Row], raw: RawValues
 ) -> list[Outcome]:
     if raw.values is None:
         return []
     ours = texts.where(_is_candidate(model, columns)).groupBy("position", folded(texts.cell).alias("cell")).sum("rows")
     ours = ours.toDF("position", "cell", "rows")
-    joined = raw.values.join(F.broadcast(ours) if candidates <= _BROADCAST_CELLS else ours, "cell").distinct()
+    few = sum(tally.candidates for tally in tallies) <= _BROADCAST_CELLS
+    # Most raw values can be ruled out by their length, before they are folded and looked up.
+    lengths = sorted({length for tally in tallies for length in tally.lengths})
+    theirs = raw.values.where(_length(F.col("cell")).isin(lengths)).withColumn("cell", folded(F.col("cell")))
+    joined = theirs.join(F.broadcast(ours) if few else ours, "cell").distinct()
     found = joined.groupBy("position", "origin").agg(F.sum("rows"), F.count("*")).collect()
     by_column: dict[int, list[str]] = {}
     for position, origin, rows, values in sorted(found):
