@@ -1,0 +1,91 @@
+"""Macros beside hand-written SQL and UDFs, in one warm session. Rows are computed in full, and written nowhere."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import by_hand
+import generated
+from faker import Faker
+from measuring import Bench, report
+from pyspark.sql import DataFrame
+
+from deidsql.compiler.compile import compile_project
+from deidsql.keys.key import Key
+from deidsql.project.load import load_project
+from deidsql.runtime.inputs import Inputs, Stores
+from deidsql.runtime.workspace import Scratch, open_workspace
+
+BUILT_INS = """
+    id, plan, amount, << mask('card', suffix=4) >>, << age_band('born') >> as age,
+    << postal_prefix('zip') >> as region, << generalize_date('at', 'month') >> as month
+"""
+Rows = Callable[[], DataFrame]
+
+
+@contextmanager
+def _model(bench: Bench, data: Path, select: str) -> Iterator[tuple[Rows, Callable[[str], Rows]]]:
+    """The model's rows, and those of a hand-written select list."""
+    plan = compile_project(load_project(generated.project(bench.folder / "project", data, {"m": select})))
+    model = plan.models["m"]
+    with open_workspace(plan, key=Key(by_hand.SECRET)) as workspace, Scratch(workspace.spark) as scratch:
+        spark, inputs = workspace.spark, Inputs(workspace, scratch, Stores.read_only(workspace.private))
+        by_hand.register(spark)
+        yield (
+            lambda: inputs.frame(model.query).select(*(column.name for column in model.columns)),
+            lambda columns: lambda: spark.sql(f"select {columns} from parquet.`{data}`"),
+        )
+
+
+def _seconds(bench: Bench, *sides: Rows) -> list[float]:
+    def computing(rows: Rows) -> Callable[[], None]:
+        return lambda: rows().write.format("noop").mode("overwrite").save()
+
+    for rows in sides:
+        computing(rows)()
+    return bench.seconds(*map(computing, sides))
+
+
+def built_ins(bench: Bench) -> None:
+    rows = bench.rows(10_000_000)
+    with _model(bench, generated.people(bench.folder, rows), BUILT_INS) as (ours, sql):
+        theirs = sql(by_hand.BUILT_INS)
+        assert sorted(ours().where("id < 1000").collect()) == sorted(theirs().where("id < 1000").collect())
+        plan = ours()._jdf.queryExecution().executedPlan().toString()
+        remark = f"; {'PYTHON' if 'Python' in plan or 'InArrow' in plan else 'no Python'} in the plan"
+        report(f"Built-in macros, {rows:,} rows", *_seconds(bench, theirs, ours), False, remark)
+
+
+def pseudonymize(bench: Bench) -> None:
+    rows = bench.rows(5_000_000)
+    for times, remark in ((1, ""), (20, ", each 20 times in a row")):
+        with _model(bench, generated.people(bench.folder, rows, times), "<< pseudonymize('email') >>") as (ours, sql):
+            report(f"`pseudonymize`, {rows:,} emails{remark}", *_seconds(bench, sql("hmac_each(email)"), ours), True)
+
+
+def fake(bench: Bench) -> None:
+    rows, select = bench.rows(100_000), "<< fake('email', 'safe_email') >>"
+    with _model(bench, generated.people(bench.folder, rows), select) as (ours, sql):
+
+        def replaced() -> DataFrame:
+            emails, faker = sql("email")(), Faker()
+            return emails.replace({email: faker.safe_email() for (email,) in emails.distinct().collect()})
+
+        report(f"`fake`, {rows:,} distinct values", *_seconds(bench, replaced, ours), True)
+
+
+def fake_million(bench: Bench) -> None:
+    rows = bench.rows(1_000_000)
+    with _model(bench, generated.people(bench.folder, rows), "<< fake('email', 'safe_email') >>") as (ours, _):
+        print(f"| `fake`, {rows:,} distinct values | | {_seconds(bench, ours)[0]:.1f} s | |")
+
+
+def scrub(bench: Bench) -> None:
+    rows = bench.rows(6000)
+    with _model(bench, generated.people(bench.folder, rows, notes=True), "<< scrub('notes') >>") as (ours, sql):
+        by_row, by_batch, own = _seconds(bench, sql("presidio_by_row(notes)"), sql("presidio_by_batch(notes)"), ours)
+    report(f"`scrub`, {rows:,} texts, against Presidio row by row", by_row, own, True)
+    report("The same, against Presidio's batch engine", by_batch, own, True)
+
+
+PARTS = {part.__name__: part for part in (built_ins, pseudonymize, fake, fake_million, scrub)}
