@@ -7,7 +7,7 @@ run: .venv/installed
 	$(BIN)/deidsql run
 
 test: .venv/installed
-	$(BIN)/pytest
+	$(BIN)/pytest -n 2 --dist loadgroup
 
 lint: .venv/installed
 	$(BIN)/ruff check

@@ -10,12 +10,12 @@ pytest.register_assert_rewrite("tests.shop")
 def spark():
     """The one Spark session, started as the runner starts its own."""
     from deidsql.runtime import jars, session
-    from tests.projects import QUICK_JVM
+    from deidsql.runtime.tuning import FOR_FEW_ROWS
 
     everything = os.environ.get("CI") or all(jars.cached(jar).exists() for jar in jars.S3)
     paths = jars.fetch([*jars.DELTA, *jars.KAFKA, *jars.POSTGRESQL, *(jars.S3 if everything else ())], print)
     with tempfile.TemporaryDirectory() as catalog:
-        conf = {**QUICK_JVM, "spark.sql.warehouse.dir": catalog}
+        conf = {**FOR_FEW_ROWS, "spark.sql.warehouse.dir": catalog}
         with session.pinned(session.start("local[2]", conf, paths)) as started:
             yield started
             started.stop()
@@ -31,6 +31,13 @@ def shop(tmp_path, spark):
 @pytest.fixture(autouse=True)
 def no_key_from_outside(monkeypatch):
     monkeypatch.delenv("DEIDSQL_KEY", raising=False)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Under `-n 2`, one process has all the tests that need Spark."""
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("spark" if "spark" in item.fixturenames else "rest"))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -9,8 +9,6 @@ from contextlib import contextmanager, suppress
 
 import psutil
 
-from tests.projects import QUICK_JVM
-
 DEIDSQL = (sys.executable, "-m", "deidsql")
 _PATIENCE = 240  # seconds
 
@@ -35,7 +33,7 @@ def launched(shop, *command, **popen):
     """In the project's folder. When the block ends, none of the processes that it started may be left."""
     mark = uuid.uuid4().hex
     outside = {name: value for name, value in os.environ.items() if not name.startswith(("PYSPARK", "SPARK_"))}
-    env = outside | shop.env | {"TEST_MARK": mark, "_JAVA_OPTIONS": QUICK_JVM["spark.driver.extraJavaOptions"]}
+    env = outside | shop.env | {"TEST_MARK": mark}
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
     with subprocess.Popen(command, cwd=shop.root, env=env, start_new_session=True, **pipes, **popen) as process:
         try:

@@ -4,10 +4,6 @@ import base64
 import textwrap
 
 KEY = base64.b64encode(b"canary-key-0123456789abcdefghijk").decode()
-# Tests run many short queries, for which the JVM's optimising compiler costs more than it gains.
-QUICK_JVM = {
-    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseParallelGC -XX:ReservedCodeCacheSize=512m"
-}
 
 
 def write_project(root, files):

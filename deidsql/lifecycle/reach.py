@@ -69,6 +69,6 @@ def _roles(column: Column, roles: Mapping[tuple[str, str], bool]) -> list[bool]:
 
 def _is_code(column: Column, origins: int) -> bool:
     """Whether each of its cells stands for one value of those origins, and can be worked out from it."""
-    if origins != len(column.origins) or len({origin.class_ for origin in column.origins}) > 1:
+    if not column.exact or origins != len(column.origins) or len({one.class_ for one in column.origins}) > 1:
         return False
     return column.macro == "pseudonymize" or is_vaulted(column) or (column.macro is None and bool(column.subject_of))

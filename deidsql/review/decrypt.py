@@ -100,6 +100,8 @@ def _stored(workspace: Workspace, model: str, column: str, secret: str | None) -
     if name is None:
         hint = did_you_mean(column, reversible) or "no column of it is"
         raise StartError(f"`{model}` has no column `{column}` made by {', '.join(_REVERSIBLE)}", hint)
+    if any(one.name == name and not one.exact for one in workspace.plan.models[model].columns):
+        raise StartError(f"`{name}` is more than one macro's result", "turn back the column that it is made from")
     fact = facts[name]
     own_secret = json.loads(fact.get("parameters", "{}")).get("key")
     protection = Protection(fact["macro"], fact.get("scope", ""), fact.get("key_id"), secret or own_secret)

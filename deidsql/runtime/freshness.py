@@ -28,6 +28,7 @@ def standings(workspace: Workspace, records: Sequence[Record] | None = None) -> 
     records = audit.read(workspace) if records is None else records
     # An erasure rewrites a table without bringing it up to date.
     builds = {one.model: one for one in records if one.status == PUBLISHED and "mentions" not in one.counts}
+    audited = {one.model: one.table_version for one in records if one.status == PUBLISHED}
     found: dict[str, Standing] = {}
     for name, model in workspace.plan.models.items():
         if not model.stored:
@@ -35,6 +36,8 @@ def standings(workspace: Workspace, records: Sequence[Record] | None = None) -> 
         table = workspace.table(name)
         if stored := table.properties():
             why = _why_stale(workspace, model, stored, builds.get(name), found)
+            if not why and (version := audited.get(name)) is not None and table.changed_since(version):
+                why = "its latest change is not in the audit"
             found[name] = Standing(
                 name, STALE if why else CURRENT, why, table.version(), stored.get(rules.RULE_VERSION), builds.get(name)
             )

@@ -21,6 +21,7 @@ from deidsql.errors import StartError
 from deidsql.project.records import Project
 from deidsql.runtime import jars
 from deidsql.runtime.failures import cause_of
+from deidsql.runtime.tuning import tuning
 
 # What the compiler assumed of the SQL, and what keeps rows from being skipped. No setting overrides these.
 PINNED = {
@@ -45,6 +46,7 @@ _DEFAULTS = {
     "spark.python.sql.dataFrameDebugging.enabled": "false",
     "spark.sql.adaptive.coalescePartitions.minPartitionSize": "64k",  # a megabyte of text is much work for NER
     "spark.databricks.delta.snapshotPartitions": "1",
+    "spark.sql.parquet.outputTimestampType": "TIMESTAMP_MICROS",
     # Or generated code is compiled again and again: one Delta commit alone makes dozens of classes.
     "spark.sql.codegen.cache.maxEntries": "2000",
     "spark.sql.artifact.isolation.enabled": "false",
@@ -53,6 +55,7 @@ _DEFAULTS = {
 # passes over the cluster's own, and leaves log4j's built-in settings, which have this level.
 _NO_LOGS = "-Dlog4j2.configurationFile=deidsql-has-no-log-file -Dlog4j2.level=OFF"
 _JVM = f"-Duser.language=en -Duser.country=US -Duser.timezone=UTC {_NO_LOGS}"
+_SET_BY_DELTA = "spark.databricks.delta.lastCommitVersionInSession"
 
 
 def is_connect(spark: SparkSession) -> bool:
@@ -85,7 +88,7 @@ def own_session(project: Project, note: Callable[[str], None]) -> Iterator[Spark
     else:
         jars.java()
         paths = jars.fetch(jars.needed_by(project), note, settings.spark_conf.get("spark.jars.ivySettings"))
-        spark = start(settings.master, settings.spark_conf, paths)
+        spark = start(settings.master, {**tuning(project), **settings.spark_conf}, paths)
     try:
         yield spark
     finally:
@@ -121,15 +124,16 @@ def start(master: str, overrides: Mapping[str, str], jar_paths: Sequence[Path]) 
 @contextmanager
 def pinned(spark: SparkSession) -> Iterator[SparkSession]:
     """The session under our settings, until the block ends."""
-    before = {name: spark.conf.get(name, None) for name, value in PINNED.items() if spark.conf.get(name) != value}
+    changes = {name: value for name, value in PINNED.items() if spark.conf.get(name) != value}
+    before = {name: spark.conf.get(name, None) for name in (*changes, _SET_BY_DELTA)}
     # These print a failed query's error, with its value, even when it is caught.
     loggers = [PySparkLogger.getLogger(f"{kind}QueryContextLogger") for kind in ("SQL", "DataFrame")]
     silenced = [logger for logger in (*loggers, logging.getLogger("py4j.clientserver")) if not logger.disabled]
     for logger in silenced:
         logger.disabled = True
     try:
-        for name in before:
-            spark.conf.set(name, PINNED[name])
+        for name, value in changes.items():
+            spark.conf.set(name, value)
         yield spark
     finally:
         for logger in silenced:

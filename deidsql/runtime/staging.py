@@ -13,6 +13,9 @@ from deidsql.runtime.fields import named
 from deidsql.runtime.locations import Location
 from deidsql.runtime.workspace import Workspace
 
+# These take longer to write than they save in the few reads that follow.
+_SHORT_LIVED = {"parquet.enable.dictionary": "false", "parquet.column.statistics.enabled": "false"}
+
 
 @dataclass(frozen=True)
 class Staged:
@@ -47,7 +50,7 @@ def stage(workspace: Workspace, model: CompiledModel, rows: DataFrame) -> Staged
 def park(workspace: Workspace, name: str, rows: DataFrame) -> DataFrame:
     """The rows, from files that last until the run ends."""
     place = staging_folder(workspace, name) / uuid.uuid4().hex
-    rows.write.parquet(place.uri)
+    rows.write.options(**_SHORT_LIVED).parquet(place.uri)
     return workspace.spark.read.schema(rows.schema).parquet(place.uri)
 
 

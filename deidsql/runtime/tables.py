@@ -70,6 +70,13 @@ class Table:
         commits = self.spark.sql(f"DESCRIBE HISTORY {self.sql}").where(F.col("userMetadata") == tag).collect()
         return int(commits[0]["version"]) if commits else None
 
+    def changed_since(self, version: int) -> bool:
+        """Whether a later commit may have changed its rows."""
+        if self.version() == version:
+            return False
+        later = self.spark.sql(f"DESCRIBE HISTORY {self.sql}").where(F.col("version") > version)
+        return not later.where(~F.col("operation").rlike("VACUUM|OPTIMIZE|TBLPROPERTIES")).isEmpty()
+
     def create(self, rows: DataFrame, properties: Mapping[str, str]) -> None:
         """Fails if another writer was first."""
         self._writer(rows, properties).create()

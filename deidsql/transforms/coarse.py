@@ -15,6 +15,7 @@ from deidsql.transforms.values import CASELESS, Value
 _MEASURES = STORED_AS_IS | {"location"}
 # Three-digit ZIP areas of 20,000 people or fewer in the 2020 census.
 THIN_ZIPS = "036 059 102 202 203 204 205 369 556 692 753 772 821 823 878 879 884 893".split()  # noqa: SIM905
+_FIVE_DIGITS = r"^[0-9]{5}\z"
 _ZIP = r"\d{5}(?:[ -]?\d{4})?"
 _POSTAL_CODE = (
     rf"{_ZIP}|\d{{4,8}}|\d{{2,5}}[ -]\d{{2,4}}|\d{{4}} ?[A-Za-z]{{2}}"
@@ -69,6 +70,8 @@ def postal_prefix(site: Site, c: Value, length: int = 3) -> Value:
     sql = f"upper({prefix})"
     if site.step.safe_harbor:
         sql = f"IF({prefix} IN ({', '.join(map(literal, THIN_ZIPS))}), '000', {prefix})"
+    else:  # the most common shape needs less work
+        sql = f"IF({c.text} RLIKE {literal(_FIVE_DIGITS)}, left({c.text}, {length}), {sql})"
     return keep(site, c, sql, "string")
 
 

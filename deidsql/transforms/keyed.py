@@ -30,7 +30,7 @@ def pseudonymize(
     parts = c if isinstance(c, list) else [c]
     if not parts or (keep_type and isinstance(c, list)):
         raise DeidsqlError("`pseudonymize` needs one column, or without `keep_type` a list of them")
-    value = parts[0] if len(parts) == 1 else computed(f"struct({', '.join(part.sql for part in parts)})", parts)
+    value = computed(f"struct({', '.join(part.sql for part in parts)})", parts) if isinstance(c, list) else c
     if keep_type:
         require(site, value, ("int", "bigint"), "an INT or BIGINT with `keep_type`", known=True)
         sql = f"CAST({site.udf('permute_integer', {}, value.text)} AS {value.type})"

@@ -5,6 +5,7 @@ import resource
 import secrets
 import signal
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -40,43 +41,50 @@ def build_once(shop, stalls_in=None):
     shop.land("b", 2)
 
 
-def check_recovery(shop, seen, after=(1, 2)):
-    assert shop.column("people", "id") == list(seen)
+@contextmanager
+def stalled_run(shop):
+    (shop.root / "stall").touch()
+    with launched(shop, *DEIDSQL, "run") as run:
+        wait_until(lambda: (shop.root / "stalled").exists() or run.poll() is not None)
+        assert run.poll() is None, run.stdout.read()
+        yield run
+
+
+def check_recovery(shop):
+    assert shop.column("people", "id") == [1]
     for name in ("stall", "die"):
         (shop.root / name).unlink(missing_ok=True)
     shop("run")
-    assert shop.column("people", "id") == list(after)
+    assert shop.column("people", "id") == [1, 2]
     audited = shop.table("_audit").where("model = 'people' and status = 'published'").select("table_version")
     assert sorted(version for (version,) in audited.collect()) == shop.versions("people")
     assert not [path for name in ("staging", "journal") for path in (shop.root / ".deidsql" / name).iterdir()]
 
 
-@pytest.mark.parametrize(
-    ("step", "sent"), [("staging", signal.SIGKILL), ("testing", signal.SIGKILL), ("staging", signal.SIGINT)]
-)
+@pytest.mark.parametrize(("step", "sent"), [("testing", signal.SIGKILL), ("staging", signal.SIGINT)])
 def test_a_run_holds_its_model_until_it_is_killed_or_interrupted(shop, step, sent):
     build_once(shop, step)
-    (shop.root / "stall").touch()
-    with launched(shop, *DEIDSQL, "run") as run:
-        wait_until(lambda: (shop.root / "stalled").exists() or run.poll() is not None)
+    with stalled_run(shop) as run:
         assert "another run is working on `people`" in shop("run", status=2)
         # A terminal sends Ctrl-C to the whole group.
         os.killpg(run.pid, sent) if sent == signal.SIGINT else run.kill()
         output = run.communicate()[0]
     assert run.returncode == (130 if sent == signal.SIGINT else -sent), output
     assert "Traceback" not in output
-    check_recovery(shop, seen=[1])
+    check_recovery(shop)
 
 
-def test_a_kill_before_the_commit_loses_no_row_and_gives_no_value_a_second_token(shop):
-    shop.model("people", f"<< config(materialized='incremental') >> {KEYED}, << tokenize('card') >> {FROM_PEOPLE}")
+def test_a_kill_while_staging_loses_no_row_and_gives_no_value_a_second_token(shop):
+    shop.write({"udfs/stall.py": STALLING.format(root=str(shop.root))})
+    columns = "stall(id) as id, << tokenize('card') >>"
+    shop.model("people", f"<< config(materialized='incremental') >> select {columns} {FROM_PEOPLE}")
     shop.land("a", 1)
     shop("run")
     shop.land("b", 2)
-    with launched(shop, sys.executable, Path(__file__).with_name("cut_short.py"), "before", "run") as run:
-        assert run.wait() == -signal.SIGKILL, run.stdout.read()
+    with stalled_run(shop) as run:
+        run.kill()
     tokens = shop.column(".deidsql/vault", "token")
-    check_recovery(shop, seen=[1])
+    check_recovery(shop)
     assert shop.column("people", "card") == shop.column(".deidsql/vault", "token") == tokens
 
 
@@ -89,10 +97,10 @@ def test_a_kill_after_a_streams_commit_doubles_no_row(shop):
     shop.write({"models/sources.yml": sources})
     shop.model("people", f"<< config(materialized='streaming') >> {KEYED} {FROM_PEOPLE}")
     land(1)
-    with launched(shop, sys.executable, Path(__file__).with_name("cut_short.py"), "after", "run") as run:
+    with launched(shop, sys.executable, Path(__file__).with_name("cut_short.py"), "run") as run:
         assert run.wait() == -signal.SIGKILL, run.stdout.read()
     land(2)
-    check_recovery(shop, seen=[1])
+    check_recovery(shop)
 
 
 def test_a_full_disk_is_named(shop):
@@ -106,7 +114,7 @@ def test_a_full_disk_is_named(shop):
         output = run.communicate()[0]
     assert run.returncode == 1 and "the disk is full" in output, output
     shop.land("b", 2)
-    check_recovery(shop, seen=[1])
+    check_recovery(shop)
 
 
 def test_a_python_worker_that_dies_fails_its_model(shop):
@@ -114,4 +122,4 @@ def test_a_python_worker_that_dies_fails_its_model(shop):
     (shop.root / "die").touch()
     assert "a Python worker died" in shop("run", status=1)
     assert b"canary" not in bytes_under(shop.root / "warehouse")
-    check_recovery(shop, seen=[1])
+    check_recovery(shop)

@@ -2,9 +2,12 @@ import io
 
 import pytest
 
+from deidsql.compiler.compile import compile_project
 from deidsql.errors import StartError
+from deidsql.lifecycle.reach import search_for
 from deidsql.lifecycle.subject_list import read_subjects
 from deidsql.project.load import load_project
+from deidsql.runtime.erasures import Erasures
 from tests.projects import write_project
 from tests.shop import FROM_PEOPLE, KEYED, PEOPLE, bytes_under, email, person, pseudonym
 
@@ -49,6 +52,24 @@ def test_an_erased_person_is_in_no_file_and_does_not_come_back(shop):
     shop.land("c", 1, 4)
     shop("run", "-s", "people")
     assert shop.column("people", "id") == [2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("column", "searched"),
+    [
+        ("<< pseudonymize('trim(email)') >>", True),
+        ("<< tokenize('email') >>", True),
+        ("'c-' || << pseudonymize('email') >>", False),
+        ("<< pseudonymize(['email']) >>", False),
+        ("<< pseudonymize('reverse(email)') >>", False),
+        ("<< encrypt('email') >>", False),
+    ],
+)
+def test_a_table_is_rebuilt_unless_its_cells_can_be_worked_out(tmp_path, column, searched):
+    files = {"models/sources.yml": PEOPLE, "models/m.sql": f"select {column} as person {FROM_PEOPLE}"}
+    plan = compile_project(load_project(write_project(tmp_path, files)))
+    erased = Erasures("US").with_values("email", ["email"], [email(1)])
+    assert (search_for(plan, plan.models["m"], erased) is not None) is searched
 
 
 @pytest.mark.parametrize(

@@ -10,11 +10,13 @@ import pytest
 
 import deidsql
 from deidsql.errors import DeidsqlError
+from deidsql.runtime.tuning import FOR_FEW_ROWS
 from tests import servers
 from tests.processes import DEIDSQL, launched
-from tests.projects import KEY, QUICK_JVM
+from tests.projects import KEY
 from tests.shop import FROM_PEOPLE, KEYED, PEOPLE, pseudonym
 
+QUICK_JVM = FOR_FEW_ROWS["spark.driver.extraJavaOptions"]
 ROWS = [(number, pseudonym(number), "FINE") for number in range(5)]
 
 
@@ -40,7 +42,7 @@ def standalone_cluster(folder):
     port, master_ui, worker_ui = servers.free_ports(3)
     home, url = Path(pyspark.__file__).parent, f"spark://{servers.HOST}:{port}"
     env = os.environ | {"SPARK_HOME": str(home), "SPARK_LOCAL_IP": servers.HOST}
-    env["SPARK_DAEMON_JAVA_OPTS"] = f"{QUICK_JVM['spark.driver.extraJavaOptions']} -Dspark.master.rest.enabled=false"
+    env["SPARK_DAEMON_JAVA_OPTS"] = f"{QUICK_JVM} -Dspark.master.rest.enabled=false"
     start, host = home / "bin/spark-class", ("--host", servers.HOST)
     master = [start, "org.apache.spark.deploy.master.Master", *host, "-p", str(port), "--webui-port", str(master_ui)]
     worker = [start, "org.apache.spark.deploy.worker.Worker", *host, "-d", folder, "--webui-port", str(worker_ui), url]
@@ -54,7 +56,7 @@ def standalone_cluster(folder):
 def test_on_a_standalone_cluster(project, tmp_path_factory):
     work = tmp_path_factory.mktemp("worker")
     conf = {"spark.driver.host": servers.HOST, "spark.sql.shuffle.partitions": 2}
-    conf["spark.executor.extraJavaOptions"] = QUICK_JVM["spark.driver.extraJavaOptions"]
+    conf |= {f"spark.{side}.extraJavaOptions": QUICK_JVM for side in ("driver", "executor")}
     project.model("miscast", f"select id {FROM_PEOPLE} where cast(email as int) > 0")
     with standalone_cluster(work) as url:
         run_with(project, status=1, master=url, spark_conf=conf)

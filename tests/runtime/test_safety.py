@@ -125,6 +125,7 @@ def test_generic_and_sql_tests_hold_back_a_run_and_judge_published_tables(shop):
 
     shop.spark.sql(f"insert into delta.`{shop.root}/warehouse/people` values (1, null), (4, 'Canary Person2')")
     shop.spark.sql(f"insert into delta.`{shop.root}/warehouse/visits` values (9)")
+    assert "people: its latest change is not in the audit" in shop("audit")
     shop("test", status=1)
     results = shop.results()
     assert {test for test, status in outcomes(results["people"]).items() if status == "failed"} == {
