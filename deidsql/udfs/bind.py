@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from deidsql.errors import DeidsqlError, StartError
+from deidsql.errors import StartError
 from deidsql.keys.key import Key
 from deidsql.keys.sources import describe
 from deidsql.project.records import ProjectUdf, Settings
@@ -88,8 +88,6 @@ def _partner(spec: str, context: UdfContext) -> PartnerCipher:
 
 def _encrypt(params: _Params, context: UdfContext) -> BatchFunction:
     spec, deterministic = params.get("key"), bool(params.get("deterministic"))
-    if spec and deterministic:
-        raise DeidsqlError("`encrypt` takes `key` or `deterministic`, not both", "a partner's form is always random")
     if spec:
         return over_rows(_partner(spec, context).encrypt_all)
     cipher = make_cipher(context.keys[:1], context.settings.scope)

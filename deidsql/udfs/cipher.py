@@ -75,14 +75,6 @@ def make_cipher(keys: Sequence[Key], scope: str, purpose: str = "encrypt") -> Ci
     return Cipher(keys[0].id, {key.id: key.subkey(purpose, scope) for key in keys})
 
 
-def key_id_of(ciphertext: str) -> str | None:
-    """The id of the key that made it, or None for anything but a ciphertext with our header."""
-    try:
-        return _split(ciphertext)[0][2:_ID_END].hex()
-    except DeidsqlError:
-        return None
-
-
 @dataclass(frozen=True)
 class PartnerCipher:
     """Plain AES-256-GCM with no header, under a secret that a partner holds too."""

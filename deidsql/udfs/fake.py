@@ -16,12 +16,8 @@ class Fake:
     locale: str | None = None
     args: Mapping[str, Any] = field(default_factory=dict)
 
-    def draw(self, digest: str, attempt: int = 0) -> str | None:
-        """`digest` is in hex. Each further attempt is a fresh draw, for when the value is taken."""
-        return self.draw_all([(digest, attempt)])[0]
-
     def draw_all(self, draws: Iterable[tuple[str, int]]) -> list[str | None]:
-        """The same for many (digest, attempt) pairs, and much faster. Spark can cast each result to its type."""
+        """A value for each (hex digest, attempt), as Spark can cast it. Each attempt is a fresh draw."""
         seeds = (self._seed(digest, attempt) for digest, attempt in draws)
         return [_as_text(value) for value in draw_values(self.provider, self.locale, self.args, seeds)]
 

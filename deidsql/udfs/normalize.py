@@ -10,13 +10,8 @@ _ASCII_SEPARATORS = bytes(code for code in range(128) if not chr(code).isalnum()
 _nfc: Callable[[str], str] = partial(unicodedata.normalize, "NFC")
 
 
-def normalize(class_: str | None, value: str | None, phone_region: str) -> str | None:
-    """None for NULL and for a value with nothing left."""
-    return None if value is None else normalize_all(class_, [value], phone_region)[0] or None
-
-
 def normalize_all(class_: str | None, values: Sequence[str], phone_region: str) -> list[str]:
-    """The same for a batch, with '' for a value with nothing left. Chained `map`s keep the loops out of Python."""
+    """Gives '' for a value with nothing left. Chained `map`s keep the loops out of Python."""
     plain = all(map(str.isascii, values))
     texts: Iterable[str] = map(str.strip, values if plain else map(_nfc, values))
     if class_ == "email":

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from deidsql.errors import DeidsqlError, StartError, WorkerError
-from deidsql.udfs.cipher import key_id_of, make_cipher, make_partner_cipher
+from deidsql.udfs.cipher import make_cipher, make_partner_cipher
 from deidsql.udfs.digests import new_token
 from deidsql.udfs.ff1 import decrypt_format, encrypt_format
 from tests.udfs.calls import KEY, OTHER_KEY, SECRET, SPEC, bound, call, one
@@ -39,8 +39,6 @@ def test_any_changed_or_missing_character_is_an_error(params):
 
 def test_a_previous_key_decrypts_and_a_missing_one_is_named():
     old = one("encrypt", {}, "Ada", key=OTHER_KEY)
-    assert key_id_of(old) == OTHER_KEY.id
-    assert key_id_of("Ada") is None
     assert call("decrypt", {}, [old, one("encrypt", {}, "Bo")], previous_keys=(OTHER_KEY,)) == ["Ada", "Bo"]
     with pytest.raises(WorkerError, match=f"(?s){OTHER_KEY.id}.*{KEY.id}.*previous_keys"):
         one("decrypt", {}, old)
@@ -58,11 +56,6 @@ def test_one_purpose_or_scope_cannot_open_another(scope, purpose):
 def test_a_partners_secret_is_32_bytes(secret):
     with pytest.raises(StartError, match=SPEC):
         bound("encrypt", {"key": SPEC}, secrets={SPEC: secret})
-
-
-def test_a_partners_form_is_never_deterministic():
-    with pytest.raises(DeidsqlError, match="not both"):
-        bound("encrypt", {"key": SPEC, "deterministic": True})
 
 
 @pytest.mark.parametrize("value", ["000000", "+1 (415) 555\u20110123", "4111 1111 1111 1111", "7" * 256])

@@ -56,7 +56,7 @@ def test_a_date_argument_may_be_written_as_text():
 def test_further_attempts_fit_400_clients_into_900_numbers():
     fake, taken = Fake("random_int", None, {"min": 100, "max": 999}), set()
     for client in range(400):
-        draws = (fake.draw(f"{client:064x}", attempt) for attempt in range(40))
+        draws = fake.draw_all((f"{client:064x}", attempt) for attempt in range(40))
         taken.add(next(itertools.filterfalse(taken.__contains__, draws)))
     assert len(taken) == 400
 

@@ -3,7 +3,7 @@ import random
 import phonenumbers
 import pytest
 
-from deidsql.udfs.normalize import normalize, normalize_all
+from deidsql.udfs.normalize import normalize_all
 from deidsql.udfs.phones import parse_phone, phone_normalizer
 
 CASES = [
@@ -32,7 +32,7 @@ CASES = [
 
 @pytest.mark.parametrize(("class_", "value", "expected"), CASES)
 def test_normalising_by_class(class_, value, expected):
-    assert normalize(class_, value, "US") == expected
+    assert normalize_all(class_, [value or ""], "US") == [expected or ""]
 
 
 @pytest.mark.parametrize(("class_", "value", "expected"), CASES)
@@ -41,7 +41,7 @@ def test_a_value_does_not_depend_on_its_batch(class_, value, expected):
 
 
 def test_a_national_phone_is_read_in_the_projects_region():
-    assert normalize("phone", "020 7946 0958", "GB") == "+442079460958"
+    assert normalize_all("phone", ["020 7946 0958"], "GB") == ["+442079460958"]
 
 
 def spellings(region, rng):
