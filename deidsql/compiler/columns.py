@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from deidsql.compiler.draft import Output
 from deidsql.compiler.plan import Column, MacroWaiver, Origin
 from deidsql.project.classes import COARSENED, QUASI, STORED_AS_IS
-from deidsql.transforms.protecting import stands_for
+from deidsql.transforms.subjects import stands_for
 from deidsql.transforms.values import LOOKUP, Form, Role, Trace
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from deidsql.compiler.draft import Output
 from deidsql.errors import DeidsqlError, Place
 from deidsql.transforms.catalog import MACROS
-from deidsql.transforms.protecting import default_call
+from deidsql.transforms.defaults import default_call
 from deidsql.transforms.values import Form, Role, Trace
 
 # For each shifted source column: by which subject, by how many days at most, and where.

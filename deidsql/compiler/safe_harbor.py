@@ -6,7 +6,7 @@ from deidsql.compiler.draft import Output
 from deidsql.errors import DeidsqlError
 from deidsql.project.records import Model
 from deidsql.transforms.dates import OLDEST
-from deidsql.transforms.protecting import default_call
+from deidsql.transforms.defaults import default_call
 from deidsql.transforms.values import Form, Role, Step, Trace
 
 _OPEN_ENDED = 120  # a last bucket that reaches this age holds everyone

@@ -7,8 +7,7 @@ from deidsql.compiler.draft import Relation, Slots, carry
 from deidsql.compiler.plan import SUBJECT, Column, Subjects
 from deidsql.errors import DeidsqlError, Place
 from deidsql.project.records import ModelConfig
-from deidsql.transforms.coarse import spelled
-from deidsql.transforms.protecting import stands_for
+from deidsql.transforms.subjects import spelled, stands_for
 from deidsql.transforms.values import Row, Value
 
 

@@ -41,19 +41,20 @@ def read_sources(node: Node, root: Path) -> Iterator[SourceTable]:
 
 def format_of(path: str) -> str | None:
     """The format that a path's ending, or the files of a local folder, point to."""
-    if ending := _ENDINGS.get(path.lower().removesuffix(".gz").rpartition(".")[2]):
-        return ending
+    if kind := _by_ending(path):
+        return kind
     if is_uri(path):
         return None
     if Path(path, "_delta_log").is_dir():
         return "delta"
     folder = Path(path) if Path(path).is_dir() else Path(path).parent
     files = folder.rglob("*" if Path(path).is_dir() else Path(path).name)
-    return next((kind for file in files if file.is_file() and (kind := _ENDINGS.get(_ending(file)))), None)
+    visible = (file for file in files if file.is_file() and not file.name.startswith(("_", ".")))
+    return next(filter(None, (_by_ending(file.name) for file in visible)), None)
 
 
-def _ending(file: Path) -> str:
-    return "" if file.name.startswith(("_", ".")) else file.name.lower().removesuffix(".gz").rpartition(".")[2]
+def _by_ending(name: str) -> str | None:
+    return _ENDINGS.get(name.lower().removesuffix(".gz").rpartition(".")[2])
 
 
 def _table(source: str, node: Node, inherited: Mapping[str, Node], root: Path) -> SourceTable:

@@ -15,6 +15,7 @@ from deidsql.project.settings import FILE, is_uri
 from deidsql.project.sources import format_of
 from deidsql.scan.findings import ColumnFinding, TableFinding
 from deidsql.scan.tables import numbered
+from deidsql.transforms.defaults import WITHOUT_DEFAULT
 
 _PLAIN = re.compile(r"[A-Za-z_][\w./-]*", re.ASCII)
 _YAML_WORDS = ("null", "true", "false", "yes", "no", "on", "off")
@@ -117,8 +118,8 @@ def _columns(finding: TableFinding) -> Iterator[str]:
 
 def _needs_own_model(column: ColumnFinding) -> bool:
     """`protect_all` runs no UDF inside an array or a map."""
-    if column.typed.data_type.startswith(("map", "array", "struct", "binary")):
-        return not (column.sure and column.class_ in STORED_AS_IS - {"age"})
+    if column.typed.is_opaque:
+        return not (column.sure and column.class_ in WITHOUT_DEFAULT)
     return "[]" in column.name and not (column.sure and column.class_ in _SAFE_IN_ARRAYS)
 
 

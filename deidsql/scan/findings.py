@@ -134,7 +134,7 @@ def _evidence(profile: Profile, verdict: Verdict) -> tuple[str, ...]:
 def _type_for(class_: str | None, profile: Profile) -> Typed:
     """The type in which the class's macro can take it."""
     typed = profile.typed
-    if class_ in _TEXT_CLASSES and not typed.data_type.startswith(("map", "array", "struct", "binary")):
+    if class_ in _TEXT_CLASSES and not typed.is_opaque:
         return Typed()
     if class_ == "id" and typed.is_number and not profile.column.stored_type and "int" not in typed.data_type:
         # As a fraction, 42.0 would get another pseudonym than the 42 of the next table.

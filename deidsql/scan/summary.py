@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from deidsql.project.classes import STORED_AS_IS
 from deidsql.runtime.results import count
 from deidsql.scan.findings import ColumnFinding, TableFinding
-from deidsql.transforms.protecting import default_macro
+from deidsql.transforms.defaults import WITHOUT_DEFAULT, default_macro
 
 _WIDEST = 40
 
@@ -92,6 +91,6 @@ def _column_json(column: ColumnFinding, safe_harbor: bool) -> dict[str, Any]:
 
 
 def _macro(column: ColumnFinding, safe_harbor: bool) -> str | None:
-    if column.class_ is None or column.class_ in STORED_AS_IS - {"age"}:
+    if column.class_ is None or column.class_ in WITHOUT_DEFAULT:
         return None
     return default_macro(column.class_, safe_harbor)[0]

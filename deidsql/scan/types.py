@@ -11,6 +11,7 @@ from deidsql.reading.dates import parse_timestamp
 from deidsql.reading.fields import TIMESTAMP, Field, Unfit
 from deidsql.reading.options import Options
 from deidsql.reading.scalars import ScalarReader
+from deidsql.transforms.sql import DATES, NESTED, NUMBERS
 
 _FIRST_TRIED = 20
 _SLASHED = re.compile(r"(?:[0-2]?\d|3[01])([-/.])(?:[0-2]?\d|3[01])\1(\d{4}|\d\d)(?!\d)")
@@ -27,11 +28,16 @@ class Typed:
 
     @property
     def is_temporal(self) -> bool:
-        return self.data_type.startswith(("date", "timestamp"))
+        return self.data_type.startswith(DATES)
 
     @property
     def is_number(self) -> bool:
-        return self.data_type.startswith(("tinyint", "smallint", "int", "bigint", "decimal", "float", "double"))
+        return self.data_type.startswith(NUMBERS)
+
+    @property
+    def is_opaque(self) -> bool:
+        """Nested or binary, so that it cannot be read as one text."""
+        return self.data_type.startswith((*NESTED, "binary"))
 
 
 def infer_type(distinct: Sequence[str], options: Options, whole: bool) -> Typed:

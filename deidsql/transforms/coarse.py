@@ -8,9 +8,10 @@ from deidsql.errors import DeidsqlError
 from deidsql.project.classes import STORED_AS_IS
 from deidsql.transforms import parameters as check
 from deidsql.transforms.macro import Site, macro
-from deidsql.transforms.protecting import class_of, keep, own_subject, require, subject_for
+from deidsql.transforms.protecting import class_of, keep, require
 from deidsql.transforms.sql import DATES, INTEGERS, NUMBERS, literal
-from deidsql.transforms.values import CASELESS, Value
+from deidsql.transforms.subjects import own_subject, spelled, subject_for
+from deidsql.transforms.values import Value
 
 _MEASURES = STORED_AS_IS | {"location"}
 # Three-digit ZIP areas of 20,000 people or fewer in the 2020 census.
@@ -108,21 +109,6 @@ def suppress_rare(
     size = f"count(DISTINCT {spelled(subject)})" if subject else "count(*)"
     sql = f"CASE WHEN {site.among(c, size, min_count, top)} THEN {c.text} WHEN {c.sql} IS NOT NULL THEN 'other' END"
     return keep(site, c, sql, "string")
-
-
-def spelled(subject: Value) -> str:
-    """SQL for one spelling of a subject, so that a person who is written in two ways counts once."""
-    classes = {trace.class_ for trace in subject.own if not trace.hidden}
-    if subject.kind in INTEGERS:
-        return subject.text
-    if classes & {"phone", "national_id", "card", "account"}:
-        return f"nullif(regexp_replace({subject.text}, {literal(_SEPARATORS)}, ''), '')"
-    trimmed = f"nullif(btrim({subject.text}, {literal(_SPACES)}), '')"
-    return f"lower({trimmed})" if classes & CASELESS else trimmed
-
-
-_SEPARATORS = r"[^\p{L}\p{N}]"
-_SPACES = " \t\r\n\u00a0"
 
 
 @macro("UDF and SQL", _MEASURES, scale=check.positive(), subject=check.expression)

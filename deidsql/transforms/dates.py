@@ -6,8 +6,9 @@ from datetime import date
 from deidsql.errors import DeidsqlError
 from deidsql.transforms import parameters as check
 from deidsql.transforms.macro import Site, macro
-from deidsql.transforms.protecting import class_of, keep, passed, require, subject_for
+from deidsql.transforms.protecting import class_of, keep, passed, require
 from deidsql.transforms.sql import DATES, NUMBERS, TIMESTAMPS, literal
+from deidsql.transforms.subjects import subject_for
 from deidsql.transforms.values import Form, Role, Value, chosen, distinct
 
 OLDEST = 90  # from this age on, all are one group

@@ -3,10 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from deidsql.errors import DeidsqlError, did_you_mean
-from deidsql.project.classes import STORED_AS_IS
 from deidsql.project.nesting import Shape, gather, quote
 from deidsql.project.records import EACH, SourceColumn, SourceTable
-from deidsql.transforms.protecting import default_macro
+from deidsql.transforms.defaults import WITHOUT_DEFAULT, default_macro
 from deidsql.transforms.sql import NESTED, literal
 
 USAGE = "protect_all(source(...), except=[])"
@@ -55,7 +54,7 @@ def _columns(shape: Shape) -> list[SourceColumn]:
 
 
 def _leaf(sql: str, column: SourceColumn, safe_harbor: bool, call: Callable[..., str]) -> str:
-    if column.class_ is None or column.class_ in STORED_AS_IS - {"age"}:
+    if column.class_ is None or column.class_ in WITHOUT_DEFAULT:
         return sql
     name, *arguments = default_macro(column.class_, safe_harbor)
     whole_only = column.data_type.startswith(NESTED) and name not in ("redact", "scrub")

@@ -6,29 +6,10 @@ from typing import Any
 
 from deidsql.errors import DeidsqlError
 from deidsql.project.classes import STORED_AS_IS
+from deidsql.transforms.defaults import default_call
 from deidsql.transforms.macro import Site
 from deidsql.transforms.sql import NESTED
 from deidsql.transforms.values import Beside, Form, Role, Step, Trace, Value, distinct
-
-_DEFAULTS = {
-    **dict.fromkeys(("address", "secret", "location"), "redact"),
-    **dict.fromkeys(("birth_date", "age"), "age_band"),
-    "postal_code": "postal_prefix",
-    "text": "scrub",
-}
-
-
-def default_macro(class_: str, safe_harbor: bool) -> tuple[str, ...]:
-    """The usual protection of a class: a macro's name, then its arguments after the column."""
-    if class_ == "date":
-        return "generalize_date", "year" if safe_harbor else "month"
-    return (_DEFAULTS.get(class_, "tokenize" if safe_harbor else "pseudonymize"),)
-
-
-def default_call(class_: str, column: str, safe_harbor: bool) -> str:
-    """The same as it is written in a model."""
-    name, *arguments = default_macro(class_, safe_harbor)
-    return f"<< {name}({', '.join(map(repr, [column, *arguments]))}) >>"
 
 
 def hide(site: Site, value: Value, sql: str, type_: str | None, **facts: Any) -> Value:
@@ -116,36 +97,3 @@ def class_of(site: Site, value: Value, kind: str | None = None) -> str:
         # Normalising a computed mixture as a phone, say, would drop the rest and make different values collide.
         return min(classes - STORED_AS_IS, default="id") if value.whole else "id"
     return min(classes, default="public")
-
-
-def stands_for(value: Value, raw: bool = False) -> list[str]:
-    """The sources whose subjects the value tells apart; with `raw`, only where it passed no macro."""
-
-    def faithful(trace: Trace) -> bool:
-        steps = all(step.one_to_one and step.given is Form.WHOLE and not raw for step in trace.steps)
-        return steps and trace.form is Form.WHOLE
-
-    own = value.own
-    if value.kind in NESTED or not all(map(faithful, own)):
-        return []
-    if len({trace.label for trace in own}) > 1 and not all(trace.is_subject for trace in own):
-        return []
-    found = (t.source for t in value.traces if t.is_subject and t.role is not Role.CONDITION and faithful(t))
-    return list(dict.fromkeys(found))
-
-
-def own_subject(site: Site, value: Value, raw: bool = True) -> Value | None:
-    """The subject of the value's own row."""
-    sources = {trace.source for trace in value.own}
-    found = site.neighbours(value, lambda row: (c for c in row.subjects.values() if sources <= set(stands_for(c, raw))))
-    return next(iter(found), None)
-
-
-def subject_for(site: Site, value: Value, given: Value | None) -> Value:
-    subject = given or own_subject(site, value)
-    if subject is None or not subject.own:
-        raise DeidsqlError(
-            f"`{site.step.macro}` needs to know whose value this is, and no subject column is in reach",
-            "pass `subject='column'`, or set `subject:` on the source and keep that column through UNION and GROUP BY",
-        )
-    return subject

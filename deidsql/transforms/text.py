@@ -14,8 +14,9 @@ from deidsql.transforms import protecting
 from deidsql.transforms.dates import MAX_DAYS, shift_days
 from deidsql.transforms.leaves import leaves, put_back, take_out
 from deidsql.transforms.macro import Site, macro
-from deidsql.transforms.protecting import class_of, hide, require, subject_for
+from deidsql.transforms.protecting import class_of, hide, require
 from deidsql.transforms.sql import NESTED, literal
+from deidsql.transforms.subjects import subject_for
 from deidsql.transforms.values import Beside, Form, Value, computed, element
 
 _TAKES = ("text", "sensitive", "public")

@@ -1,0 +1,24 @@
+"""The usual protection of each class: what `protect_all` applies, and what errors and scans suggest."""
+
+from deidsql.project.classes import STORED_AS_IS
+
+WITHOUT_DEFAULT = STORED_AS_IS - {"age"}
+_DEFAULTS = {
+    **dict.fromkeys(("address", "secret", "location"), "redact"),
+    **dict.fromkeys(("birth_date", "age"), "age_band"),
+    "postal_code": "postal_prefix",
+    "text": "scrub",
+}
+
+
+def default_macro(class_: str, safe_harbor: bool) -> tuple[str, ...]:
+    """The usual protection of a class: a macro's name, then its arguments after the column."""
+    if class_ == "date":
+        return "generalize_date", "year" if safe_harbor else "month"
+    return (_DEFAULTS.get(class_, "tokenize" if safe_harbor else "pseudonymize"),)
+
+
+def default_call(class_: str, column: str, safe_harbor: bool) -> str:
+    """The same as it is written in a model."""
+    name, *arguments = default_macro(class_, safe_harbor)
+    return f"<< {name}({', '.join(map(repr, [column, *arguments]))}) >>"
