@@ -47,7 +47,7 @@ _SOLID = rf"(?!(?:{_any(_SMALL_WORDS)}|(?i:{UNITS}))\b)"
 _NTH = r"\d{1,3}(?i:st|nd|rd|th)"
 _NAME = rf"(?:\p{{Lu}}\p{{L}}{{0,3}}\.|{_SOLID}\p{{Lu}}[\p{{L}}'-]{{0,30}}+|{_NTH})"
 _ANY_NAME = rf"(?:\p{{L}}{{1,2}}\.|{_SOLID}\p{{L}}[\p{{L}}'-]{{0,30}}+|{_NTH})"
-_LINKS = rf"(?:(?:{'|'.join(sorted(PARTICLES))}|des|las|los|dei|delle) |[dl]'){{0,2}}"
+_LINKS = rf"(?:(?:{'|'.join(sorted(PARTICLES))}|des|dei|delle) |[dl]'){{0,2}}"
 _UNIT_WORD = (
     r"\b(?i:apt|apartment|suite|ste|unit|flat|floor|fl|room|rm|bldg|building|box|lot|piso|apto|studio|level|block|blk"
     r"|plot|sector|phase|(?:h|house)\.? ?no)\b\.? ?#? ?"
@@ -74,12 +74,13 @@ _STREET_FORMS = (
 )
 _STREET = regex.compile("|".join(_STREET_FORMS), ways=_WAYS, before=_WAYS_BEFORE, after=_WAYS_AFTER)
 _BOX = regex.compile(
-    r"\b(?:(?:p\.? ?o\.? box|post ?(?:office )?box|postbus|postfach|private bag|pmb) #?\d{1,7}"
+    r"\b(?:(?:p\.? ?o\.? box|post ?(?:office )?box|postbus|postfach|apartado|private bag|pmb) #?\d{1,7}"
     r"|(?:plot|block|blk|h\.? ?no\.?) \d{1,5}[a-z]?(?=, (?-i:\p{Lu}))"
     r"|(?:apt|apartment|suite|flat)\b\.? ?#? ?\d{1,5}[a-z]?\b(?![.,]\d|%)|(?:psc|unit|rr|hc) \d{1,5},? box \d{1,5}"
     r"|[adf]po,? a[aep] \d{5})",
     regex.I,
 )
+_CROSSING = regex.compile(rf"\b(?:at|on|near) ({_NTH} (?:and|&) {_NAME}|{_NAME} (?:and|&) {_NTH})(?<![.-])")
 _PROMISE = word_set("address addr street residence live lives lived living resides residing located moved")
 _SENDING = word_set("ship shipped shipping deliver delivered delivery mail mailed send sent")
 # A number and a name, in either order, where the sentence promises an address.
@@ -125,6 +126,7 @@ _MORE_OF_AN_ADDRESS = regex.compile(
 _CODE_AFTER = regex.compile(r",? (?!(?:1[89]|20)\d\d\b)(\d{4,6}(?:-\d{3,4})?)(?![\w%]|[.,]\d)")
 _CODE_BEFORE = regex.compile(r"(?<![\w.,$-])(\d{5}|\d{4} ?[A-Z]{2}|\d\d-\d{3}|\d{3} \d\d) $")
 _DIGIT = regex.compile(r"\d")
+_ORDINAL = regex.compile(r"\d(?:st|nd|rd|th)")
 _MOST_PARTS = 12
 
 
@@ -136,10 +138,12 @@ def find_addresses(text: str, words: list[Word], lexicon: Lexicon) -> Iterator[F
         anchors += _streets_then_numbers(text, words)
         anchors += _numbers_then_streets(text, words)
         anchors += as_finds(_LINE.finditer(text) if "\n" in text else (), "ADDRESS")
+        anchors += as_finds(_CROSSING.finditer(text) if _ORDINAL.search(text) else (), "ADDRESS")
         if vocabulary & _PROMISE or vocabulary & _SENDING:
             anchors += (find for find in as_finds(_PROMISED.finditer(text), "ADDRESS") if not is_quantity(text, find))
         if _MAY_HOLD_A_POSTCODE.search(text):
             yield from as_finds(_POSTCODE.finditer(text), "POSTAL_CODE")
+            yield from _postcodes_after_regions(text, words)
     for anchor in anchors:
         yield _with_lead(text, anchor, _NUMBERS_BEFORE)._replace(end=_end(text, anchor.end, lexicon))
 
@@ -147,6 +151,19 @@ def find_addresses(text: str, words: list[Word], lexicon: Lexicon) -> Iterator[F
 def postcodes_beside(text: str, place: Find) -> Iterator[Find]:
     matches = (_CODE_AFTER.match(text, place.end), _CODE_BEFORE.search(text, max(place.start - 10, 0), place.start))
     return (code for code in as_finds(filter(None, matches), "POSTAL_CODE") if not is_quantity(text, code))
+
+
+def number_after(text: str, name: Find) -> Iterator[Find]:
+    """A bare number after a name is that person's, or else the name is a town's and it is a postcode."""
+    codes = as_finds(filter(None, [_CODE_AFTER.match(text, name.end)]), "ID")
+    return (code for code in codes if not is_quantity(text, code) and not text.endswith("00", 0, code.end))
+
+
+def _postcodes_after_regions(text: str, words: list[Word]) -> Iterator[Find]:
+    for word in words:
+        if word.kind == Kind.REGION and (code := _CODE_AFTER.match(text, word.end)):
+            is_last = _PART_ENDS.match(text, code.end()) and not code[1].endswith("000")
+            yield from as_finds([code] if is_last else [], "POSTAL_CODE")
 
 
 def _with_lead(text: str, find: Find, pattern: "regex.Pattern[str]") -> Find:

@@ -15,15 +15,18 @@ class Cue(IntEnum):
     CERTAIN = 3
 
 
-_ROLES = word_set("""
+_KIN = word_set("""
+    wife husband spouse mother mom mum dad son daughter brother cousin niece nephew grandson granddaughter grandmother
+    grandfather girlfriend boyfriend fiance fiancee fiancé fiancée hubby stepson stepdaughter stepmother stepfather
+""")
+_ROLES = _KIN | word_set("""
     patient pt customer cust client caller guest member employee applicant candidate student tenant landlord borrower
     guarantor beneficiary insured claimant plaintiff defendant witness victim suspect physician provider attending
     surgeon resident agent rep representative manager supervisor technician tech driver courier owner holder cardholder
     policyholder buyer seller sender recipient contact author reporter assignee requester reviewer approver signature
     signatory attn cc bcc passenger user colleague coworker friend neighbor neighbour boss teacher lawyer counsel
-    therapist pcp guardian kin wife husband spouse partner mother mom mum dad son daughter brother child baby cousin
-    niece nephew grandson granddaughter grandmother grandfather girlfriend boyfriend fiance parent host speaker
-    interviewer payee dtr rn
+    therapist pcp guardian kin partner child baby parent host speaker interviewer payee dtr rn carer caregiver nanny
+    babysitter roommate flatmate housemate classmate teammate buddy pal bestie bro sis kid boy girl bf gf
 """)
 _HONORIFICS = word_set("mr mrs ms mx dr drs prof mme mlle herr frau messrs sgt")
 _NAME_FIELDS = word_set("name names surname firstname lastname fullname forename fname lname nickname initials")
@@ -39,13 +42,22 @@ _INTRODUCTIONS = word_set("""
     i_am i_m this_is call_me ask_for known_as spoke_to spoke_with speak_to speak_with speaking_to speaking_with talk_to
     talked_to talked_with met_with assigned_to signed_by seen_by reviewed_by approved_by written_by dictated_by
     submitted_by prepared_by referred_by represented_by behalf_of care_of c_o checked_by verified_by entered_by
-    handled_by received_by completed_by transcribed_by witnessed_by goes_by go_by calls_me
+    handled_by received_by completed_by transcribed_by witnessed_by goes_by go_by calls_me interview_with married_to
+    chat_with chatted_with shoutout_to
 """)
-_ADDRESSING = word_set("with to by from for ask asked tell told call called email emailed meet met thank ping per its")
+# Said to someone, whose name may follow.
+_WISHES = word_set("""
+    congrats congratulations tysm thanx thnx rip goodnight thank_you love_you love_u miss_you miss_u happy_birthday
+    happy_bday good_morning good_night good_luck well_done
+""")
+# Their object is a person.
+TELLING = word_set("ask asked tell told thank thanked ping pinged texted invite invited remind reminded dating married")
+_ADDRESSING = TELLING | word_set("with to by from for call called email emailed meet met per its says said featuring")
 _ACTIONS = word_set("""
     said says called calls asked asks told wants wanted reported wrote writes emailed phoned replied confirmed requested
     mentioned stated complained declined agreed denies denied thinks spoke signed approved explained lives lived died
-    presented presents visited who whom herself himself speaking tweeted believes argued testified
+    presented presents visited who whom herself himself speaking tweeted believes argued testified texted messaged
+    apologised apologized alleged insisted refused promised laughed cried smiled
 """)
 _CREDENTIALS = word_set("md rn phd np dds esq jr sr lcsw")
 _FIELD = re.compile(r"""[*"')]{0,3} {0,20}(?:[:=|>]|-(?= ))[\s*"']{0,20}""")
@@ -59,6 +71,8 @@ def cue_before(word: Word) -> Cue:
         return _after_field(word)
     if last.lower in GREETINGS and not word.gap.strip(" ,!-\r\n"):
         return Cue.LIKELY if "\n" in word.gap or (word.gap == " " and last.lower != "best") else Cue.WEAK
+    if last.lower == "yours" and "\n" in word.gap:
+        return Cue.LIKELY
     if word.gap in (" ", ", ", " (", ' "'):
         return _in_sentence(word)
     return Cue.WEAK if word.gap.strip() in ("-", "--", "~") else Cue.NONE
@@ -66,11 +80,16 @@ def cue_before(word: Word) -> Cue:
 
 def acts(word: Word) -> bool:
     """Whether what follows is done by, or said of, people alone."""
-    is_speaker = word.opens and word.next.gap.startswith(": ") and word.capital and _may_speak(word)
-    return is_speaker or word.beside in _ACTIONS or (word.next.gap in (" ", ", ") and word.next.lower in _CREDENTIALS)
+    is_speaker = word.opens and word.next.gap.startswith(": ") and _may_speak(word)
+    has_kin = word.next.gap == "'" and word.next.beside in _KIN
+    is_qualified = word.next.gap in (" ", ", ") and word.next.lower in _CREDENTIALS
+    return is_speaker or has_kin or is_qualified or word.beside in _ACTIONS
 
 
 def _may_speak(word: Word) -> bool:
+    if not word.capital:  # a line of a chat, and not a setting and its value
+        is_speech = word.next.gap == ": " and (word.next.kind == Kind.STOP or word.next.lower in GREETINGS)
+        return is_speech and word.given and (word.sure or word.kind == Kind.NAME)
     return word.kind in (Kind.NAME, Kind.UNKNOWN) or (word.given and word.sure)
 
 
@@ -103,9 +122,14 @@ def _in_sentence(word: Word) -> Cue:
     last, second = word.previous, word.previous.previous
     if last.lower in ("is", "was", "s", "are") and second.lower in _NAME_FIELDS:
         return _name_of(second.previous.lower, Cue.CERTAIN)
+    if word.capital and word.leader in _NAME_FIELDS and second.lower in _NAME_PARTS:
+        return Cue.CERTAIN
     is_role = last.lower in _ROLES or last.lower.removesuffix("s") in _ROLES
     if is_role or last.lower in _NAME_FIELDS or last.lower in ("named", "aka", "née", "im"):
         return Cue.LIKELY if word.gap == " " or word.next.gap.startswith(")") else Cue.WEAK
-    if f"{second.lower} {last.lower}" in _INTRODUCTIONS:
+    phrase = f"{second.lower} {last.lower}"
+    if phrase in _INTRODUCTIONS:
         return Cue.LIKELY
+    if last.lower in _WISHES or phrase in _WISHES:
+        return Cue.LIKELY if word.gap == " " else Cue.WEAK
     return Cue.WEAK if word.leader in _ADDRESSING else Cue.NONE

@@ -33,11 +33,12 @@ _ONES = "one|two|three|four|five|six|seven|eight|nine"
 _TENS = rf"(?:(?:twen|thir|for|fif|six|seven|eigh|nine)ty(?:[ -](?:{_ONES}))?|ten|eleven|twelve|[a-z]{{3,5}}teen)"
 _SAID_YEAR = rf"(?:(?:nineteen|twenty) (?:{_TENS}|oh (?:{_ONES}))|two thousand(?: (?:and )?(?:{_TENS}|{_ONES}))?)\b"
 _LATER_YEAR = rf"(?:{_YEAR}|'\d\d\b|{_SAID_YEAR})"
+_SHORT_YEAR = rf"\d\d\b(?![:.]\d| \w+s\b| {_NAME}\b)"
 _NAMED_FORMS = (
     rf"{_DAY}(?P<gap>[-/.]?){_NAME}(?P=gap)(?:{_YEAR}|\d\d\b)",
     rf"{_YEAR}[-/ ]{_NAME}[-/ ]{_DAY}\b",
     rf"{_NAME}[-/]{_DAY}[-/](?:{_YEAR}|\d\d\b)",
-    rf"{_DAYS}(?:\.?\s{{0,2}}|-| (?:day )?of ){_NAME}\b(?:\.?,?\s{{1,2}}(?:{_LATER_YEAR}|\d\d\b(?![:.]\d| \w+s\b)))?",
+    rf"{_DAYS}(?:\.?\s{{0,2}}|-| (?:day )?of ){_NAME}\b(?:\.?,?\s{{1,2}}(?:{_LATER_YEAR}|{_SHORT_YEAR}))?",
     rf"{_NAME}(?:\.?\s{{0,2}}|-| the ){_DAYS}(?![^\W_]|:\d)(?:(?: ?,\s{{0,2}}|\s{{1,2}}| of ){_LATER_YEAR})?",
     rf"{_NAME}(?:\.?,? | of |[-/]){_LATER_YEAR}",
     rf"{_NAME}[-/]\d\d\b",
@@ -53,7 +54,9 @@ _NUMERIC = re.compile(
     rf"|(?<!-){_M}/{_YEAR}|(?<!-){_YEAR}-(?:0[1-9]|1[0-2])\b(?!-))(?![./]\d)",
     re.I,
 )
-_HAS_NUMERIC = re.compile(r"\d ?[-/.年] ?\d|\d{8}|\d \d\d? \d{4}")
+_HAS_NUMERIC = re.compile(r"\d ?[-/.年] ?\d|\d{8}|\d \d\d? \d\d")
+# Without its label, this is a version or three numbers.
+_BIRTH = re.compile(r"\b(?:dob|d\.o\.b|born|birth|birthday)(?: on| is)?\W{1,4}(\d\d?[ .]\d\d?[ .]\d\d)\b", re.I)
 # Without a year, 3/4 is as likely a dose or a score.
 _SHORT = re.compile(
     r"\b(?:on|since|until|till|dated?|dob|due|born|admitted|discharged|seen|from|by|before|after|through|thru|starting"
@@ -63,6 +66,14 @@ _SHORT = re.compile(
     rf"|\b(?:exp|expiry|expires|expiration)(?: date)?\W{{1,3}}({_M}/\d\d)(?![\w/])",
     re.I,
 )
+# No noun follows, as one does in "on the 3rd floor".
+_DAY_ALONE = re.compile(
+    rf"\b(?:on|until|till|since|by|before|after|for|{WEEKDAY}),? the ({_DAY}(?:st|nd|rd|th))"
+    r"(?=[.,;!?)\n]|$| (?:of (?:this|last|next) month|at|but|so|when|because|i|we)\b)",
+    re.I,
+)
+_HAS_DAY_ALONE = re.compile(r"the \d", re.I)
+_WEEK = re.compile(rf"\b{_YEAR}-W[0-5]\d(?:-[1-7])?\b")
 _HOLIDAY = re.compile(
     rf"\b(?:christmas|new year'?s|thanksgiving|easter|halloween)(?: day| eve| sunday)?,? {_YEAR}", re.I
 )
@@ -97,10 +108,14 @@ def find_dates(text: str) -> Iterator[Find]:
                 yield Find(*match.span(), "DATE_TIME")
     if "20" in text or "19" in text:
         yield from as_finds(_HOLIDAY.finditer(text), "DATE_TIME")
+        yield from as_finds(_WEEK.finditer(text) if "-W" in text else (), "DATE_TIME")
+    if _HAS_DAY_ALONE.search(text):
+        yield from as_finds(_DAY_ALONE.finditer(text), "DATE_TIME")
     if _HAS_NUMERIC.search(text):
         for match in _NUMERIC.finditer(text):
             if not _VERSION.search(before(text, match.start(), 12)):
                 yield Find(*match.span(), "DATE_TIME")
+        yield from as_finds(_BIRTH.finditer(text), "DATE_TIME")
         if "/" in text:
             yield from (find for find in as_finds(_SHORT.finditer(text), "DATE_TIME") if not is_quantity(text, find))
 

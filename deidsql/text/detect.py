@@ -10,7 +10,7 @@ from threadpoolctl import ThreadpoolController
 from deidsql.errors import DeidsqlError
 from deidsql.project.records import TextSettings
 from deidsql.text import pipeline
-from deidsql.text.addresses import find_addresses, postcodes_beside
+from deidsql.text.addresses import find_addresses, number_after, postcodes_beside
 from deidsql.text.dates import find_ages, find_dates
 from deidsql.text.entities import CLASS_OF, Find
 from deidsql.text.fields import find_fields
@@ -142,6 +142,7 @@ class Detector:
         names = [*find_names(text, words), *find_initials(text, words)]
         towns = (find for find in places + names if find.entity == "LOCATION")
         finds += [code for town in towns for code in postcodes_beside(text, town)]
+        finds += [code for name in names if name.entity == "PERSON" for code in number_after(text, name)]
         if self._trusting:
             finds += piece.tagged
         located = {place[:2] for place in places}

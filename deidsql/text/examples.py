@@ -69,6 +69,7 @@ TITLES = word_set("""
 GREETINGS = word_set("dear hi hello hey thanks thx regards sincerely cheers best faithfully truly welcome bye")
 PARTICLES = word_set("""
     van von vom der den dem de del della di da das dos do du la le el al bin binti ibn bint ben ter ten op af y e zu
+    los las
 """)
 MONTHS = (
     *("january", "february", "march", "april", "may", "june"),

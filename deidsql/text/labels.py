@@ -37,7 +37,7 @@ _LABELS = {
         reset_code login_code time_code recovery_code backup_code fa_code alarm_code your_code""",
     "ID": """id ids identifier identification uid uuid guid userid user employee emp staff badge student case docket
         claim file record application applications reference ref booking reservation confirmation tracking certificate
-        cert session biometric inmate participant subject contract agreement applicant""",
+        cert session biometric inmate locker participant subject contract agreement applicant""",
     HARMLESS: """error errors err errno exception fault status exit version ver v build release firmware patch revision
         rev commit sha checksum sku model part item product catalog isbn upc ean asin lot batch order orders invoice
         ticket po rma issue bug pr flight train route port pid line row rows page total amount price cost balance sum
@@ -57,6 +57,8 @@ _SPECIFIC = word_set("""
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-z]*|#|\d+|\0+")
 _GLUED = re.compile(r"(.{3,})(no|nr|num|number|id)")
 _SENTENCE_END = re.compile(r"[a-z]{5}[.!]\s|\n[^\S\n]*+\n(?=\W*+\w)|[\d\0][.;]\s")
+# Whatever is numbered in these words is one of a kind: a plot, a permit, a decision.
+_NUMBERED = re.compile(r"\b(?:nos?\.|nrs?\.?|numbers?:?) ?$", re.I)
 _CURRENCY = r"[$€£¥₹]|\b(?:USD|EUR|GBP|CAD|AUD|INR|JPY|CHF|CNY|SEK|NOK|DKK|PLN|TRY|Rs\.?)"
 _PRICED = re.compile(rf"(?:{_CURRENCY}) ?$")
 UNITS = (
@@ -98,6 +100,7 @@ def label_of(text: str, position: int) -> Label | None:
     """The nearest label in the sentence that leads up to a value."""
     lead = _SENTENCE_END.split(before(text, position, 70))[-1]
     words = label_words(lead)[-9:]
+    is_numbered = not MARKERS.isdisjoint(words[-1:]) and bool(_NUMBERED.search(lead[-10:]))
     direct, marked = True, False
     for previous, word in reversed(list(pairwise(["", *words]))):
         marked |= direct and word in MARKERS
@@ -106,6 +109,9 @@ def label_of(text: str, position: int) -> Label | None:
         if label in ENTITY_OF and not (label in MARKERS and previous in ENTITY_OF):
             if ENTITY_OF[label] == HARMLESS and not direct:
                 break
-            return Label(ENTITY_OF[label], direct, direct and (marked or label in _SPECIFIC))
+            is_marked = is_numbered or (direct and (marked or label in _SPECIFIC))
+            return Label(ENTITY_OF[label], direct or is_numbered, is_marked)
         direct &= word in _FILLERS
+    if is_numbered:
+        return Label("ID", direct=True, marked=True)
     return Label(HARMLESS if "code" in words[-2:] else "ID", direct=False, marked=False) if marked else None

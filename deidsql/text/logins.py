@@ -25,6 +25,7 @@ _SECRETS = [re.compile(rf"{link}(?:{_QUOTED}|(?P<bare>[^\s\"'`\0<{{\[]{{3,4000}}
 _PHRASE = re.compile(
     r"(?:(?:seed|recovery|pass) ?phrase|mnemonic)(?: is:?|:) ([a-z]{3,12}(?: [a-z]{3,12}){2,23})\b", re.I
 )
+_PAIR = re.compile(r"\b(?:login|logon|creds):? \w[\w.-]{1,40}+ ?/ ?((?=[^\s\d]{0,30}\d)\S{5,40}+)", re.I)
 _MAY_BE_SECRET = re.compile(r"pass|phrase|mnemonic|pw|secret|token|key|credential|bearer|cookie|basic|answer")
 _KEYS = re.compile(
     r"-----BEGIN [A-Z ]{1,40}-----[\w\s+/=:,]*+(?:-----END [A-Z ]{1,40}-----)?"
@@ -66,6 +67,8 @@ def find_secrets(text: str) -> Iterator[Find]:
     if _SIGN_WITHIN.search(text):
         yield from as_finds(_SURELY_A_PASSWORD.finditer(text), "SECRET")
     lower = text.lower()
+    if "/" in text:
+        yield from (_trimmed(text, *match.span(1)) for match in _PAIR.finditer(text))
     if not _MAY_BE_SECRET.search(lower):
         return
     position = 0

@@ -10,6 +10,7 @@ from deidsql.text.spans import blank
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _TOKEN = re.compile(r"\w++(?:[-.]\w++)*+")
+_CAPITALS = re.compile(r"\b[A-Z]{2,3}\b")
 _ILLNESS = re.compile(r"(?:'s)? (?:disease|syndrome|palsy)\b")
 _OBJECT = re.compile(r" (?:the|a|an|it|my|your)\b")
 # Whatever is spelled like one of these is found by the same rule.
@@ -20,7 +21,11 @@ def find_mentions(text: str, finds: list[Find], lexicon: Lexicon) -> Iterator[Fi
     values = dict.fromkeys((text[start:end].lower(), entity) for start, end, entity in finds)
     names = {word: entity for value, found in values for word, entity in _names_in(value, found, lexicon)}
     codes = {value.lstrip("@"): entity for value, entity in values if entity not in _FOUND_ANYWAY and len(value) > 3}
+    initials = {_initials(value) for value, entity in values if entity == "PERSON" and " " in value}
     rest = blank(text, finds)
+    for match in _CAPITALS.finditer(rest) if initials else ():
+        if match.group() in initials and lexicon.entry(match.group().lower()).kind != Kind.STOP:
+            yield Find(*match.span(), "PERSON")
     for match in _WORD.finditer(rest) if names else ():
         if (entity := names.get(match.group().lower())) and _is_mention(match, lexicon):
             yield Find(*match.span(), entity)
@@ -28,6 +33,10 @@ def find_mentions(text: str, finds: list[Find], lexicon: Lexicon) -> Iterator[Fi
         token = match.group().lower()
         if (entity := codes.get(token)) and not (token.isalpha() and lexicon.entry(token).kind in ORDINARY):
             yield Find(*match.span(), entity)
+
+
+def _initials(name: str) -> str:
+    return "".join(word[0] for word in name.upper().split())
 
 
 def _names_in(value: str, entity: str, lexicon: Lexicon) -> Iterator[tuple[str, str]]:

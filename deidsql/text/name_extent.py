@@ -1,7 +1,7 @@
 """How far a name runs to either side of the word that starts it."""
 
 from deidsql.text.cues import Cue, acts, cue_before
-from deidsql.text.examples import PARTICLES, TITLES
+from deidsql.text.examples import CALENDAR, PARTICLES, TITLES
 from deidsql.text.lexicon import ORDINARY, PROPER, Kind
 from deidsql.text.namesakes import HEADS
 from deidsql.text.words import Word
@@ -72,12 +72,23 @@ def _precedes(word: Word, name: Word) -> bool:
         return True
     if word.caseless and name.caseless and word.label == "PERSON" and word.given and word.kind not in ORDINARY:
         return True
+    if word.capital and word.kind == Kind.STOP and name.gap == " ":  # "with An Li", but not "on Monday Okoro"
+        return cue_before(word) >= Cue.LIKELY or not (word.opens or word.lower in CALENDAR or word.previous.capital)
     if not word.capital or word.kind == Kind.STOP or (word.sense in ("brand", "product") and not word.listed):
         return False
     if word.kind == Kind.WORD:
+        if _is_a_byname(word, name):
+            return True
         return not name.given and (_is_a_rare_noun(word) or word.given or (word.label == "PERSON" and not word.opens))
     is_plain = word.kind == Kind.EITHER and word.opens and not word.sure and name.given
     return word.label == "PERSON" or word.kind in PROPER or (word.listed and not is_plain)
+
+
+def _is_a_byname(word: Word, name: Word) -> bool:
+    """As in "with Big Tom": nothing but the name explains its capital, and the name has no second word."""
+    is_unexplained = len(word.text) == 2 or not (word.opens or (word.leader and word.previous.capital))
+    is_lone = not (name.is_initial or (name.beside and name.next.capital))
+    return is_unexplained and is_lone and cue_before(name) == Cue.NONE
 
 
 def _is_a_rare_noun(word: Word) -> bool:
@@ -111,7 +122,7 @@ def last_word(start: Word, cue: Cue) -> Word:
 def _is_given_last(word: Word, cue: Cue) -> bool:
     """As in "Okafor, Grace" and "Okafor, G."."""
     if word.is_initial:
-        return word.next.gap.startswith(".")
+        return word.next.gap.startswith(".") or (word.previous.text.isupper() and word.text not in "AI")
     if not word.given or word.kind == Kind.STOP or not (word.capital or word.text.isupper()):
         return False
     surname = word.previous
@@ -126,11 +137,16 @@ def _follows(word: Word, cue: Cue) -> bool:
             return word.capital or word.previous.caseless
         if word.capital:
             return word.text not in "AI" or word.next.capital or word.next.gap != " "
-        return word.previous.caseless and word.next.gap == " " and _is_a_surname(word.next) and word.text not in "inuw"
+        if not word.previous.caseless or word.text in "inuw":  # these are words in a chat
+            return False
+        is_last = word.text not in "ar" and word.previous.given and word.next.kind == Kind.STOP
+        return word.gap == " " if is_last else word.next.gap == " " and _is_a_surname(word.next)
     if word.lower in _SUFFIXES:
         return True
     if (word.lower in HEADS or word.lower in TITLES) and not word.surname:
-        return False
+        return (
+            word.lower in TITLES and word.previous.given and word.capital and word.next.gap == " " and word.next.surname
+        )
     return _capital_follows(word) if word.capital else _caseless_follows(word, cue)
 
 
@@ -162,6 +178,8 @@ def _caseless_follows(word: Word, cue: Cue) -> bool:
         return True  # Ji-woo
     if word.kind == Kind.STOP:
         return False
+    if left.caseless and left.listed and word.listed and word.kind != Kind.WORD and len(left.text + word.text) < 6:
+        return True  # li na
     if word.gap == ". " and left.previous.caseless and left.gap == " " and left.previous.given:
         return True  # after a middle initial
     if not left.caseless and not word.text.isupper():  # this writer uses capitals

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from deidsql.text.cues import Cue, acts, cue_before
+from deidsql.text.cues import TELLING, Cue, acts, cue_before
 from deidsql.text.entities import Find
 from deidsql.text.examples import PARTICLES, TITLES
 from deidsql.text.lexicon import ORDINARY, PROPER, Kind
@@ -11,6 +11,7 @@ from deidsql.text.namesakes import is_namesake
 from deidsql.text.words import NO_WORD, Word
 
 _ARTICLES = ("a", "an", "the", "my", "our", "your", "this")
+_POSSESSIVES = ("my", "his", "her", "our", "their", "your")
 _OF_A_SUBJECT = ("is", "was", "has", "had", "will", "would")
 
 
@@ -40,8 +41,10 @@ def _starts_a_name(word: Word, cue: Cue) -> bool:
         return cue == Cue.LIKELY and word.is_initial and is_dotted
     if cue == Cue.CERTAIN:
         return _may_be_named(word)
-    if word.kind == Kind.STOP or (word.lower in PARTICLES and not word.given):
+    if word.kind == Kind.STOP:
         return False
+    if word.lower in PARTICLES and not word.given:
+        return word.capital and cue > Cue.NONE and word.next.gap == " " and word.next.capital  # says Du Pont
     return _capital_starts(word, cue) if word.capital else _caseless_starts(word, cue)
 
 
@@ -89,13 +92,15 @@ def _capital_starts(word: Word, cue: Cue) -> bool:
 
 
 def _ordinary_starts(word: Word, partner: Word | None, cue: Cue) -> bool:
-    """An ordinary word with a capital needs a title, or two signs that it is a name."""
+    """An ordinary word with a capital needs a title or a sign that it is a name, and a frequent one two signs."""
     tagged, title = word.label == "PERSON", word.previous
     stands_alone = not (word.opens or partner or _in_heading(word) or word.leader in _ARTICLES)
-    if stands_alone and sum((word.given, tagged, cue > Cue.NONE, _is_listed_with_a_name(word))) > 1:
+    is_someones = cue == Cue.LIKELY and title.leader in _POSSESSIVES  # my son
+    signs = (tagged, cue > Cue.NONE, is_someones, _is_listed_with_a_name(word), cue == Cue.LIKELY and not word.sure)
+    if (stands_alone and (word.given or sum(signs) > 1)) or (word.given and cue == Cue.LIKELY):
         return True
     if word.leader in TITLES:
-        if tagged or title.leader in TITLES:
+        if tagged or title.leader in TITLES or (partner and acts(partner)):
             return True
         if not word.sure or (partner and not partner.next.capital):
             return title.capital and not title.opens and not _in_heading(title)
@@ -105,11 +110,18 @@ def _ordinary_starts(word: Word, partner: Word | None, cue: Cue) -> bool:
 
 
 def _is_listed_with_a_name(word: Word) -> bool:
+    goes_on = word.next.gap == ", " or word.beside in ("and", "or")
     others = (
-        word.previous.previous if word.leader == "and" else NO_WORD,
-        word.next.next if word.beside == "and" else NO_WORD,
+        word.previous.previous if word.leader in ("and", "or") else NO_WORD,
+        word.next.next if word.beside in ("and", "or") else NO_WORD,
+        word.previous if word.gap == " & " or (word.gap == ", " and goes_on) else NO_WORD,
+        word.next if word.next.gap == " & " else NO_WORD,
     )
-    return any(other.capital and other.kind == Kind.NAME for other in others)
+    return any(other.capital and (other.kind == Kind.NAME or _is_a_given_name_too(other)) for other in others)
+
+
+def _is_a_given_name_too(word: Word) -> bool:
+    return word.kind == Kind.EITHER and word.given and word.sure and not word.opens
 
 
 def _is_a_pair(given: Word, surname: Word) -> bool:
@@ -134,6 +146,8 @@ def _stands_out(word: Word) -> bool:
     """A word that can be a name, with the only capital around."""
     if word.label == "LOCATION" or _in_heading(word) or (word.beside and word.next.capital):
         return False
+    if word.lower == "will" and word.beside in _OF_A_SUBJECT:
+        return True
     if not word.sure:
         is_attribute = word.beside and word.next.kind in (Kind.WORD, Kind.EITHER) and word.next.sense == "goods"
         return word.listed and not word.opens and word.leader not in (*_ARTICLES, "in", "is") and not is_attribute
@@ -146,24 +160,35 @@ def _caseless_starts(word: Word, cue: Cue) -> bool:
     is_pointed_at = cue == Cue.LIKELY or acts(word)
     if cue == Cue.LIKELY and word.previous.lower == "by" and len(word.text) < 4 and word.kind != Kind.WORD:
         return True  # initials
+    may_be_given = word.given and word.kind not in ORDINARY and word.lower not in ("will", "may")
+    if may_be_given and (word.leader in TELLING or _is_listed_with_a_name(word)):
+        return True
     match word.kind:
         case Kind.NAME:
-            is_long_enough = len(word.text) > 2 or not word.text.isascii()
+            is_long_enough = len(word.text) > 2 or not word.text.isascii() or (word.given and cue == Cue.LIKELY)
             is_paired = bool(word.beside) and word.next.listed and word.next.kind not in ORDINARY
             is_hinted_at = cue > Cue.NONE or word.label == "PERSON" or _is_listed_with_a_name(word)
-            return (is_long_enough or is_paired) and (is_pointed_at or (word.listed and is_hinted_at))
+            return (is_long_enough or is_paired) and (is_pointed_at or is_hinted_at)
         case Kind.UNKNOWN:
             is_hinted_at = is_pointed_at or word.label == "PERSON" or cue > Cue.NONE
             return (word.sure and is_hinted_at) or (len(word.text) > 3 and _is_listed_with_a_name(word))
         case Kind.PLACE | Kind.REGION | Kind.THING:
             return word.given and is_pointed_at
         case Kind.EITHER if word.given:
-            is_paired = bool(word.beside) and word.next.surname and word.next.kind not in ORDINARY
-            if is_paired and word.lower not in ("will", "may"):
-                return cue > Cue.NONE or word.label == "PERSON"
-            # "customer bill" is no one, "daughter grace" is.
-            is_compound = word.leader in ("customer", "patient", "user", "client", "member", "name")
-            if cue == Cue.WEAK and word.leader in ("with", "from", "ask", "tell") and word.sense == "person":
-                return word.sure
-            return word.sure and not is_compound and (cue == Cue.LIKELY or (word.opens and acts(word)))
+            return _caseless_given_starts(word, cue)
+        case Kind.EITHER:
+            is_a_verb = word.leader in ("to", "will", "can", "not") or word.beside in _ARTICLES
+            return word.sure and word.sense == "person" and not is_a_verb
     return False
+
+
+def _caseless_given_starts(word: Word, cue: Cue) -> bool:
+    """For a given name that is also a word."""
+    is_paired = bool(word.beside) and word.next.surname and word.next.kind not in ORDINARY
+    if is_paired and word.lower not in ("will", "may"):
+        return cue > Cue.NONE or word.label == "PERSON"
+    # "customer bill" is no one, "daughter grace" is.
+    is_compound = word.leader in ("customer", "patient", "user", "client", "member", "name")
+    if cue == Cue.WEAK and word.leader in ("with", "from") and word.sense == "person":
+        return word.sure
+    return word.sure and not is_compound and (cue == Cue.LIKELY or (word.leader not in _ARTICLES and acts(word)))

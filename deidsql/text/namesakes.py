@@ -2,7 +2,7 @@
 
 import re
 
-from deidsql.text.cues import Cue, acts
+from deidsql.text.cues import TELLING, Cue, acts
 from deidsql.text.examples import CALENDAR, english_names, word_set
 from deidsql.text.lexicon import PROPER, Kind
 from deidsql.text.words import NO_WORD, Word
@@ -156,12 +156,18 @@ def _in_list_of_wares(word: Word, direction: str) -> bool:
 def _is_plain_word(word: Word, cue: Cue) -> bool:
     """A month, an acronym, a part of a program's identifier, or a thing that someone owns."""
     if word.lower in CALENDAR:
-        return word.leader in _TIME_WORDS or word.label == "DATE"
+        return word.leader in _TIME_WORDS or (word.label == "DATE" and word.leader not in TELLING)
     if word.text.isupper() and not (word.previous.text.isupper() or word.next.text.isupper()):
-        return cue == Cue.NONE and not (word.sure and len(word.text) > (3 if word.listed else 6))
+        return (
+            cue == Cue.NONE and "'" not in word.text and not (word.sure and len(word.text) > (3 if word.listed else 6))
+        )
     if word.caseless and (word.gap in ("-", "_", ".", "/") or word.next.gap[:1] in ("_", "(", "=")):
         return not word.given or len(word.text) < 4 or word.text.isupper()
     if word.leader in _OWNED:
         return word.leader in ("a", "an", "new") or not (word.given and word.capital and not word.caseless)
-    is_weak = word.caseless or word.kind == Kind.EITHER or (not word.sure and word.label != "PERSON")
+    is_weak = (
+        word.caseless
+        or (word.kind == Kind.EITHER and word.sense != "person")
+        or (not word.sure and word.label != "PERSON")
+    )
     return word.leader == "the" and is_weak

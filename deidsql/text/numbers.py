@@ -82,6 +82,7 @@ _HUMP = re.compile(r"[a-z][A-Z]")
 _BANK_CODE = re.compile(r"[A-Z]{4}([A-Z]{2})[A-Z\d]{2}(?:[A-Z\d]{3})?")
 _LETTERS_BEFORE = re.compile(r"(?<![\w'-])([A-ZÄÖÜ]{1,5}(?:[ -][A-Z]{1,2})?)[ -]$")
 _GROUPS_AFTER = re.compile(r"(?: (?:(?=[A-Z-]{0,11}\d)[A-Z0-9-]{2,12}|[A-Z]{1,3})(?![\w:']|[.,]\d)){1,4}")
+_AFTER_A_PLURAL = re.compile(r"\b(?:nos\.?|numbers|ids):? [\d/, -]++(?:(?:and|or) )?$", re.I)
 _NO_GROUP = word_set("""
     I IS WAS ARE NO NR NUM NUMBER CODE ENDING ID ON IN AT TO OF AND FOR THE OR BY BUT NOT HAS
     DOB SSN MRN VIN PIN NHS DL CC NPI ZIP CVV EXP TEL FAX
@@ -111,12 +112,13 @@ def find_numbers(text: str) -> Iterator[Find]:
 
 
 def _listed_after(text: str, last: Find, find: Find) -> Find | None:
-    """In a list, the label of the first holds for all that are written like it."""
+    """In a list, the label of the first holds for all that are written like it, and a plural one for all."""
     if find.start - last.end > 6 or text[last.end : find.start] not in (", ", " and ", ", and ", " or ", "; "):
         return None
     forms = {_DIGITS.sub("0", text[start:end]) for start, end, _ in (last, find)}
     is_alike = len(forms) == 1 and (forms != {"0"} or find.end - find.start == last.end - last.start)
-    return find._replace(entity=last.entity) if is_alike and not is_quantity(text, find) else None
+    is_covered = is_alike or _AFTER_A_PLURAL.search(before(text, find.start, 120))
+    return find._replace(entity=last.entity) if is_covered and not is_quantity(text, find) else None
 
 
 def _spoken(text: str) -> Iterator[Find]:
@@ -196,7 +198,7 @@ def _fits(label: Label, value: str) -> bool:
     """The further or vaguer the label, the more the value must look like an identifier."""
     size, digits = sum(map(str.isalnum, value)), len(_DIGIT.findall(value))
     if label.marked:
-        return size > 2
+        return size > 2 or digits > 1
     if _are_amounts(value) or (re.search(r"[a-z]{4}", value) and digits < 4):
         return False
     if label.entity in ("PHONE_NUMBER", "DATE_TIME"):

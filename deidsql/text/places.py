@@ -16,7 +16,7 @@ _CARE = word_set("hospital hosp clinic infirmary hospice county")
 _SITES = _CARE | word_set("""
     hospitals clinics center centre ctr healthcare health medical med general memorial institute pharmacy practice
     surgery home rehab sanatorium presbyterian methodist parish borough township village district school academy college
-    university airport station prison
+    university elementary airport station prison
 """)
 _LANDSCAPE = word_set(
     """
@@ -37,7 +37,10 @@ _STAYING = word_set("""
     based located grew raised native visit appointment surgery patient pt dr dialysis chemo labs scan therapy care
 """)
 _HOMES = word_set("live lives living lived reside resides residing born raised based works up")
+_TRAVELLING = word_set("flew flying fly flight drove driving travelled traveled travelling traveling trip greetings")
 _FIELDS = word_set("location facility hospital clinic")
+_SETTLEMENTS = word_set("city town village hamlet borough suburb municipality parish district county")
+_SHORT_NAMES = word_set("nyc nola atl okc slc dfw la sf")
 _COMPASS = word_set("north south east west northern southern eastern western central")
 _PREFIXES = word_set("new san santa los las el st fort port lake mount east west north south")
 _STATE_CODE = re.compile(rf", ?(?:{'|'.join(Provider.states_abbr)}|ON|BC|QC|NSW|VIC|QLD)\b(?! [A-Z]{{2}}|\.[A-Z])")
@@ -122,7 +125,7 @@ def _site(run: Run) -> Run:
     if first.lower in _SAINTS and len(run) > 1:
         return [] if last.beside == "wort" else run
     if ends := [word for word in run[1:] if word.lower in _SITES and (word is last or word.lower != "general")]:
-        is_care = any(end.lower in _CARE or end.leader in ("medical", "health") for end in ends)
+        is_care = any(end.lower in _CARE or end.leader in ("medical", "med", "health", "county") for end in ends)
         if is_care or any(map(_is_proper, run)) or (is_visited and _tells_of_a_stay(first)):
             return run if is_visited or ends[-1].beside == "of" else [first, ends[-1]]
     if first.lower in _SITES and first.beside == "of" and any(map(_is_proper, run)):
@@ -138,6 +141,8 @@ def _is_stayed_at(run: Run) -> bool:
     first, preposition = run[0], _preposition(run[0])
     if _is_region(run) or (first.label == "PERSON" and preposition.lower in ("to", "from")):
         return False
+    if first.capital and first.gap == " " and _leads_to_a_town(first.previous):
+        return True
     if len(run) == 1 and first.kind in ORDINARY:
         return preposition.lower in ("in", "near") and preposition.previous.lower in _HOMES and first.kind == Kind.WORD
     if len(run) == 1 and (len(first.text) < 4 or first.text.endswith("CU")) and not first.text.endswith(("H", "MC")):
@@ -145,6 +150,15 @@ def _is_stayed_at(run: Run) -> bool:
     if any(word.sense in ("drug", "illness") and word.capital for word in run):
         return False
     return preposition.previous.lower in _STAYING or (preposition.lower == "at" and _tells_of_a_stay(first))
+
+
+def _leads_to_a_town(preposition: Word) -> bool:
+    """As in "a clinic in", "flew to" and "she moved to", but not in "it was moved to"."""
+    lead = preposition.previous
+    if preposition.lower == "in":
+        return lead.lower in _CARE or lead.lower in _PREMISES
+    has_moved = lead.lower == "moved" and lead.leader in ("i", "we", "he", "she", "they")
+    return preposition.lower != "at" and (has_moved or lead.lower in _TRAVELLING)
 
 
 def _is_region(run: Run) -> bool:
@@ -160,6 +174,9 @@ def _town(text: str, run: Run) -> Run:
     has_state = _STATE_CODE.match(text, last.end) and last.next.text not in ("MD", "PA")
     if in_field or (has_state and (any(map(_is_proper, run)) or (len(run) < 4 and not first.opens))):
         return [] if _is_region(run) else run
+    is_called_one = first.leader == "near" or (first.leader == "of" and first.previous.leader in _SETTLEMENTS)
+    if is_called_one and first.capital and not _is_region(run):
+        return run
     if last.beside in _PREMISES and first.leader in ("our", "the", "your") and all(word.kind in PROPER for word in run):
         return run
     if len(run) == 2 and last.lower in _LANDSCAPE and _preposition(first).lower in (*_IN, "to") and not _is_region(run):
@@ -192,6 +209,8 @@ def _is_in_a_region(word: Word) -> bool:
 
 def _caseless_place(word: Word) -> Run:
     """A place that ends with this word, as in "mercy general hospital" or "lives in akron"."""
+    if word.lower in _SHORT_NAMES and (len(word.text) > 2 or (word.text.isupper() and word.leader in (*_IN, "to"))):
+        return [word]
     if word.lower in _CARE:
         for part in word.before(3):
             if part.kind in PROPER or part.lower in (*_SAINTS, "memorial", "mercy") or (part.sure and part.given):
