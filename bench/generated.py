@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from text_speed import tickets
+from tickets import tickets
 
 CLASSES = {
     "id": ("public", "bigint"),

@@ -22,7 +22,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("texts", type=Path)
     parser.add_argument("support_queries", type=Path)
-    parser.add_argument("--records", choices=_HALVES, default="all", help="counted from 0; only even ones were studied")
+    parser.add_argument("--records", choices=_HALVES, default="all", help="counted from 0")
     arguments = parser.parse_args()
     scoring = runpy.run_path(str(arguments.texts / "score.py"))
     sets = {path.stem: scoring["read"](path) for path in sorted(arguments.texts.glob("*.jsonl"))}

@@ -47,7 +47,7 @@ def export(chosen: Chosen, purpose: str) -> None:
 @keys.command()
 @project_options
 @click.option("--crosswalk", is_flag=True, help="Also write old and new pseudonyms side by side, under `private`.")
-@click.option("--accept-loss", is_flag=True, help="Go on although some source files were purged.")
+@click.option("--accept-loss", is_flag=True, help="Rebuild a table although rows of it are no longer in its source.")
 def rotate(chosen: Chosen, crosswalk: bool, accept_loss: bool) -> None:
     """Bring everything from the `previous_keys` under the current key."""
     plan = chosen.plan()

@@ -15,7 +15,7 @@ _UNCHANGED = "Nothing was changed. To do it, add --yes."
 @click.option(
     "--subject", multiple=True, metavar="SOURCE.TABLE.COLUMN", help="Whose values these are. May be repeated."
 )
-@click.option("--accept-loss", is_flag=True, help="Rebuild a table although some of its source files were purged.")
+@click.option("--accept-loss", is_flag=True, help="Rebuild a table although rows of it are no longer in its source.")
 @_yes
 def erase(chosen: Chosen, file: str, subject: tuple[str, ...], accept_loss: bool, yes: bool) -> None:
     """Forget the people in FILE (one a line, or - for standard input), now and in every later run."""
@@ -45,7 +45,7 @@ def erase(chosen: Chosen, file: str, subject: tuple[str, ...], accept_loss: bool
     if not yes:
         click.echo(_UNCHANGED)
     if result.unreached:
-        raise DeidsqlError("they may still be in these tables", *(f"{k}: {why}" for k, why in result.unreached.items()))
+        raise DeidsqlError("they may still be in these", *(f"{k}: {why}" for k, why in result.unreached.items()))
 
 
 @click.command()

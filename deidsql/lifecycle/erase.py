@@ -1,12 +1,13 @@
 """`deidsql erase`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from deidsql.compiler.plan import CompiledModel, Plan
 from deidsql.errors import DeidsqlError
 from deidsql.lifecycle.erase_private import clear_crosswalk, clear_quarantine, clear_vault
 from deidsql.lifecycle.erase_tables import Searcher
-from deidsql.lifecycle.reach import classes_of, kinds_meant, search_for
+from deidsql.lifecycle.reach import classes_of, doubts, kinds_meant, search_for
 from deidsql.runtime import journal, rules
 from deidsql.runtime.builder import Options
 from deidsql.runtime.erasures import load_erasures, save_erasures
@@ -52,6 +53,7 @@ def erase(
         # First, so that whatever happens next, no later run reads them.
         save_erasures(workspace, everyone)
 
+    result.unreached |= doubts(workspace.plan, these)
     searcher = Searcher(workspace, subjects, these, confirmed)
     searched_all = _search(searcher, result)
     if confirmed:
@@ -80,18 +82,27 @@ def _search(searcher: Searcher, result: Erasure) -> bool:
         try:
             with explained():
                 stored = workspace.table(name).properties()
-                if rules.sources_behind(plan, model).isdisjoint(result.sources) and not rules.made_from(
-                    stored, result.sources
-                ):
+                if not _may_hold_them(plan, model, stored, result.sources):
                     continue
                 search = search_for(plan, model, searcher.erased)
-                if search is None or not rules.is_as_modelled(workspace, model, stored):
+                if search is None or not _is_as_searched(workspace, model, stored):
                     result.rebuilt.append(name)
                 else:
                     result.rows[name], result.mentions[name] = searcher.clear(model, search)
         except DeidsqlError as error:
             result.unreached[name], failed = error.message, True
     return not failed
+
+
+def _may_hold_them(plan: Plan, model: CompiledModel, stored: Mapping[str, str], sources: Sequence[str]) -> bool:
+    reads_them = not rules.sources_behind(plan, model).isdisjoint(sources) or rules.made_from(stored, sources)
+    return reads_them or any(column.scrubbed and column.keyed for column in model.columns)
+
+
+def _is_as_searched(workspace: Workspace, model: CompiledModel, stored: Mapping[str, str]) -> bool:
+    """The search goes by the model as it is now."""
+    same = rules.is_as_modelled(workspace, model, stored) and not rules.changed_protections(workspace, model, stored)
+    return same and rules.MIXED not in stored
 
 
 def _summary(workspace: Workspace, subjects: Sequence[str], result: Erasure) -> Record:

@@ -4,9 +4,9 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from deidsql.lifecycle.crosswalk import CROSSWALK
-from deidsql.lifecycle.erase_tables import Searcher, is_among
+from deidsql.lifecycle.erase_tables import Searcher, entry, is_among
 from deidsql.runtime.bad_rows import QUARANTINE
-from deidsql.runtime.codes import is_vaulted, vault_rows
+from deidsql.runtime.codes import is_vaulted, vault_rows, vault_space
 from deidsql.runtime.fields import any_of, field_of, named, union_of
 from deidsql.runtime.history import rewrite
 from deidsql.runtime.inventory import built_models
@@ -23,16 +23,15 @@ def clear_vault(searcher: Searcher) -> int:
     if not vault.exists():
         return 0
     found = [vault_rows(workspace, class_, values) for class_, values in _their_values(searcher)]
-    theirs = searcher.tokens | {
-        row.token for rows in found if rows is not None for row in rows.select("token").collect()
-    }
+    own = entry(F.col("space"), F.col("token"))
+    theirs = searcher.tokens | {row[0] for rows in found if rows is not None for row in rows.select(own).collect()}
     for name in built_models(workspace):
         rows = searcher.remaining.get(name) or workspace.table(name).read()
         for column in filter(is_vaulted, workspace.plan.models[name].columns):
             if column.name in rows.columns and (searcher.confirmed or name in searcher.remaining):
-                used = rows.select(named(column.name).cast("string").alias("token")).distinct()
+                used = rows.select(entry(F.lit(vault_space(column)), named(column.name)).alias("token")).distinct()
                 theirs -= {row.token for row in used.where(is_among(used.token, frozenset(theirs))).collect()}
-    return _remove(searcher, vault, is_among(F.col("token"), frozenset(theirs)))
+    return _remove(searcher, vault, is_among(own, frozenset(theirs)))
 
 
 def clear_quarantine(searcher: Searcher) -> int:

@@ -13,12 +13,13 @@ from pyspark.sql.types import StringType
 from deidsql.compiler.plan import Column, CompiledModel
 from deidsql.lifecycle.reach import Search, classes_of
 from deidsql.runtime import journal, rules
-from deidsql.runtime.codes import is_vaulted, pseudonymizer, vault_rows
+from deidsql.runtime.codes import is_vaulted, pseudonymizer, vault_rows, vault_space
 from deidsql.runtime.erasures import Erasures
-from deidsql.runtime.fields import any_of, named
-from deidsql.runtime.functions import built_in, pandas_function
+from deidsql.runtime.fields import any_of, named, pandas_function
+from deidsql.runtime.functions import built_in
 from deidsql.runtime.increments.state import load_state
 from deidsql.runtime.results import Record
+from deidsql.runtime.safety.groups import measure, quasi_identifiers
 from deidsql.runtime.workspace import Workspace
 from deidsql.udfs.batches import over_distinct
 
@@ -31,13 +32,18 @@ def is_among(value: Expression, codes: frozenset[str]) -> Expression:
     return F.coalesce(test(value.cast("string")), F.lit(False))
 
 
+def entry(space: Expression, token: Expression) -> Expression:
+    """Names a row of the vault: in another space, the same fake is another's."""
+    return F.concat(space, F.lit(":"), token.cast("string"))
+
+
 class Searcher:
     def __init__(self, workspace: Workspace, subjects: Sequence[str], erased: Erasures, confirmed: bool) -> None:
         self.workspace, self.erased, self.confirmed = workspace, erased, confirmed
         self.values = workspace.spark.createDataFrame([(subject,) for subject in subjects], "value string")
         self.classes = {class_ for kind in erased.digests for class_ in classes_of(workspace.project, kind)}
         self.records: list[Record] = []
-        self.tokens: set[str] = set()  # all that their rows held
+        self.tokens: set[str] = set()  # all that their rows held, as `entry` spells them
         self.remaining: dict[str, DataFrame] = {}  # by model: the rows that stay
 
     def codes(self, column: Column) -> frozenset[str]:
@@ -46,7 +52,8 @@ class Searcher:
         def compute() -> frozenset[str]:
             if is_vaulted(column):
                 rows = vault_rows(self.workspace, column.class_, self.values)
-                return frozenset() if rows is None else _collected(rows, F.col("token"))
+                ours = (F.col("space") == vault_space(column)) & (F.col("scope") == self.workspace.settings.scope)
+                return frozenset() if rows is None else _collected(rows.where(ours), F.col("token"))
             value = F.col("value")
             if column.params.get("keep_type"):
                 value = value.try_cast("bigint").cast("string")
@@ -67,9 +74,13 @@ class Searcher:
             F.count("*"), F.count_if("theirs"), F.count_if(F.col("mentioned") & ~F.col("theirs"))
         ).collect()[0]
         for column in filter(is_vaulted, model.columns):
-            self.tokens |= _collected(rows.where(theirs), named(column.name))
+            self.tokens |= _collected(rows.where(theirs), entry(F.lit(vault_space(column)), named(column.name)))
 
         kept = rows.where(~theirs).withColumns(blanked)
+        if removed and model.subjects.kind in ("stored", "rows") and (quasi := quasi_identifiers(model)):
+            k = measure(kept, quasi, model.subjects).k
+            if k and model.config.publish and k < (model.config.k_anonymity or 1):
+                self.workspace.listener.note(f"Without them, {model.name} has k={k}: coarsen it, or suppress.")
         if self.confirmed:
             record, state = self.workspace.record("erase", model.name), load_state(self.workspace, model.name)
             record.rule_version, record.key_id = (

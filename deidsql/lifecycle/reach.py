@@ -41,10 +41,31 @@ def classes_of(project: Project, kind: str) -> set[str | None]:
     return {one.class_ for table in project.sources.values() for one in table.columns if kind_of(table, one) == kind}
 
 
+def doubts(plan: Plan, erased: Erasures) -> dict[str, str]:
+    """The sources and models where they may stay, and why."""
+    found = {}
+    for table in plan.project.sources.values():
+        about, mentions = erased.columns(table)
+        if not about and (personal := [column for column in mentions if kind_of(table, column) == column.class_]):
+            found[table.id] = (
+                f"only `{personal[0].name}` is blanked, as its rows go by `{table.subject}`; if those rows are theirs,"
+                f" erase them with --subject {table.id}.{table.subject}"
+            )
+        nested = {(table.id, column.name.lower()) for column in erased.out_of_reach(table)}
+        for model in (model for model in plan.models.values() if model.stored):
+            for column in (one for one in model.columns if one.macro != "redact"):
+                if any((origin.source, origin.column.lower()) in nested for origin in column.origins):
+                    found[model.name] = f"`{column.name}` is made from inside an array, where nobody is erased"
+    return found
+
+
 def search_for(plan: Plan, model: CompiledModel, erased: Erasures) -> Search | None:
     """None where no stored column finds all of their rows, so that the table must be rebuilt."""
     # A stream over another model's table cannot go on once that table is rewritten.
     if model.config.materialized == "streaming" and model.feed in plan.models:
+        return None
+    # Without them, another group may be too small.
+    if model.config.suppress_small_groups:
         return None
     roles: dict[tuple[str, str], bool] = {}
     for source in sources_behind(plan, model):
@@ -57,7 +78,10 @@ def search_for(plan: Plan, model: CompiledModel, erased: Erasures) -> Search | N
     mentioned = tuple(column for column in coded if not any(theirs[column.name]))
     # With the row gone, its other columns need no search; in another's row, they do.
     unfound = [column for column in columns if not all(theirs[column.name]) and column not in mentioned]
-    if unfound or (any(roles.values()) and not about_them):
+    # In a union or an outer join, a row may come from one source alone.
+    unsearched = {source for (source, _), about in roles.items() if about}
+    unsearched -= {origin.source for column in about_them for origin in column.origins}
+    if unfound or unsearched:
         return None
     return Search(about_them, mentioned)
 

@@ -11,6 +11,7 @@ from deidsql.runtime.increments.streams import is_stream
 from deidsql.runtime.inputs import Stores
 from deidsql.runtime.inventory import built_models, orphans
 from deidsql.runtime.keyring import KEY_MARK, ROTATION_MARK, keys_in_use
+from deidsql.runtime.loss import refuse_loss
 from deidsql.runtime.results import PASSED, Record
 from deidsql.runtime.run import building, claim_all, descendants, prepare
 from deidsql.runtime.sources.read import read_source
@@ -85,10 +86,8 @@ def _to_rebuild(workspace: Workspace, accept_loss: bool) -> list[str]:
     for model in (workspace.plan.models[name] for name in names):
         table = workspace.project.sources.get(str(model.feed))
         if table and is_stream(workspace, model):
-            if table.format == "kafka" and not accept_loss:
-                raise DeidsqlError(
-                    f"`{model.name}` can be rebuilt only from what Kafka still holds", "to go on, add --accept-loss"
-                )
+            if not accept_loss:
+                refuse_loss(workspace, model)
             with explained(table.place):
                 read_source(workspace.spark, table).frame.take(1)
     return names

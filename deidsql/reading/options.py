@@ -83,10 +83,11 @@ _ALIASES = {"delimiter": "sep", "separator": "sep", "charset": "encoding"}
 _FOR_VALUES = ("null_value", "time_zone", "century_start")
 _FOR_FILES = ("max_file_mb", *_FOR_VALUES)
 _OURS = {"csv": tuple(_PARSERS), "json": ("encoding", *_FOR_FILES), "parquet": _FOR_FILES}
-_FILE_STREAM = ("maxFilesPerTrigger", "maxBytesPerTrigger")
-_DELTA_STREAM = (*_FILE_STREAM, "startingVersion", "startingTimestamp", "skipChangeCommits", "ignoreDeletes")
-_DELTA = (*_DELTA_STREAM, "versionAsOf", "timestampAsOf")
-_SPARKS = {"csv": _FILE_STREAM, "json": _FILE_STREAM, "parquet": _FILE_STREAM, "delta": _DELTA, "table": _DELTA}
+_DELTA = (
+    *("maxFilesPerTrigger", "maxBytesPerTrigger", "startingVersion", "startingTimestamp", "skipChangeCommits"),
+    *("ignoreDeletes", "versionAsOf", "timestampAsOf"),
+)
+_SPARKS = {"delta": _DELTA, "table": _DELTA}
 
 
 def check_source(table: SourceTable) -> None:

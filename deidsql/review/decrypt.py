@@ -14,8 +14,7 @@ from deidsql.keys.key import Key
 from deidsql.keys.sources import describe, fetch_secret, load_key
 from deidsql.review.files import format_of, write_file
 from deidsql.runtime import audit
-from deidsql.runtime.fields import named
-from deidsql.runtime.functions import pandas_function
+from deidsql.runtime.fields import named, pandas_function
 from deidsql.runtime.keyring import check_key
 from deidsql.runtime.results import Record, count
 from deidsql.runtime.sealing import unseal

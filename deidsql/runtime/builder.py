@@ -21,7 +21,7 @@ from deidsql.runtime.failures import explain
 from deidsql.runtime.fields import named
 from deidsql.runtime.increments.feeds import build_increment
 from deidsql.runtime.increments.increment import Increment
-from deidsql.runtime.increments.start import Start, find_start
+from deidsql.runtime.increments.start import Start, find_start, from_scratch
 from deidsql.runtime.increments.state import State
 from deidsql.runtime.increments.streams import drain, is_stream
 from deidsql.runtime.inputs import Inputs
@@ -156,9 +156,9 @@ class Builder:
 
     def _start(self, model: CompiledModel) -> Start:
         anew = self.options.full_refresh or model.config.materialized == "table"
-        start = Start() if anew else find_start(self.workspace, model, self.options.keep_old_rows)
+        start = from_scratch(model) if anew else find_start(self.workspace, model, self.options.keep_old_rows)
         if start.old is None and not self.options.accept_loss:
-            loss.refuse_loss(self.workspace, model.name)
+            loss.refuse_loss(self.workspace, model)
         return start
 
     def _commit_batch(self, model: CompiledModel, fed: DataFrame, start: Start, state: State) -> None:

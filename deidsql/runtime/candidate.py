@@ -30,6 +30,8 @@ def publish(workspace: Workspace, model: CompiledModel, record: Record, candidat
     properties = rules.properties(workspace, model)
     if candidate.state:
         properties[rules.GENERATION] = candidate.state.generation
+    if candidate.write == "restate":
+        properties[rules.MIXED] = "true"
 
     changed = rules.changed_protections(workspace, model, stored)
     forget = forget and candidate.write == "replace"

@@ -4,8 +4,8 @@ from urllib.parse import unquote
 
 from deidsql.errors import DeidsqlError
 from deidsql.project.nesting import quote
-from deidsql.runtime.tables import literal
 from deidsql.runtime.workspace import Workspace
+from deidsql.transforms.sql import literal
 
 
 def name_in_catalog(workspace: Workspace, model: str) -> None:

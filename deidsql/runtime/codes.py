@@ -9,12 +9,18 @@ from deidsql.compiler.plan import Column as Output
 from deidsql.keys.key import Key
 from deidsql.runtime.functions import built_in
 from deidsql.runtime.tables import Table
-from deidsql.runtime.vault import VAULT
+from deidsql.runtime.vault import VAULT, space_of
 from deidsql.runtime.workspace import Workspace
 
 
 def is_vaulted(column: Output) -> bool:
     return column.macro == "tokenize" or (column.macro == "fake" and bool(column.params.get("unique")))
+
+
+def vault_space(column: Output) -> str:
+    return space_of(
+        {name: column.params[name] for name in ("provider", "locale", "args")} if column.macro == "fake" else None
+    )
 
 
 def pseudonymizer(workspace: Workspace, column: Output, key: Key | None = None) -> Callable[[Column], Column]:

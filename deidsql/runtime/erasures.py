@@ -13,10 +13,11 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from deidsql.errors import StartError
+from deidsql.project.nesting import quote
 from deidsql.project.records import EACH, SourceColumn, SourceTable
 from deidsql.project.subjects import kind_of
-from deidsql.runtime.fields import any_of, field_of, named
-from deidsql.runtime.functions import pandas_function
+from deidsql.runtime.fields import any_of, field_of, named, pandas_function
+from deidsql.runtime.sources.read import BAD
 from deidsql.runtime.workspace import Workspace
 from deidsql.udfs.batches import guarded, over_distinct
 from deidsql.udfs.digests import hex_digests
@@ -37,12 +38,23 @@ class Erasures:
         new = {one for class_ in classes for one in _digests(self.secret, class_, values, self.region) if one}
         return replace(self, digests={**self.digests, kind: self.digests.get(kind, frozenset()) | new})
 
+    def holds(self, class_: str, value: str) -> bool:
+        digest = _digests(self.secret, class_, [value], self.region)[0] if self.digests else None
+        return any(digest in listed for listed in self.digests.values())
+
     def columns(self, table: SourceTable) -> tuple[list[SourceColumn], list[SourceColumn]]:
         """Where an erased person can stand: as the one whom a row is about, and as a mention in another's row."""
-        listed = [column for column in table.columns if kind_of(table, column) in self.digests]
+        listed = [column for column in self._listed(table) if EACH not in column.path]
         subject = table.column(table.subject) if table.subject else None
-        about = [column for column in listed if subject in (None, column) and EACH not in column.path]
-        return about, [column for column in listed if column not in about and len(column.path) == 1]
+        about = [column for column in listed if subject in (None, column)]
+        return about, [column for column in listed if column not in about]
+
+    def out_of_reach(self, table: SourceTable) -> list[SourceColumn]:
+        """Spark calls no UDF inside an array."""
+        return [column for column in self._listed(table) if EACH in column.path]
+
+    def _listed(self, table: SourceTable) -> list[SourceColumn]:
+        return [column for column in table.columns if kind_of(table, column) in self.digests]
 
     def lists(self, table: SourceTable, column: SourceColumn, value: Column, in_record: bool = False) -> Column:
         """Whether `value`, or with `in_record` one of its cells, is on the list for that column."""
@@ -58,21 +70,23 @@ class Erasures:
         test = pandas_function(guarded(over_distinct(holds_a_cell if in_record else holds), "erasure"), "boolean")
         return F.coalesce(test(value.cast("string")), F.lit(False))
 
-    def is_about(self, table: SourceTable, record: Column | None = None) -> Column:
-        """Whether a row is an erased person's. `record` is the text of a bad row, which may have no columns."""
-        tests = []
-        for column in self.columns(table)[0]:
-            tests.append(self.lists(table, column, field_of(column)))
-            if record is not None:
-                tests.append(self.lists(table, column, F.when(field_of(column).isNull(), record), in_record=True))
-        return any_of(tests)
+    def is_about(self, table: SourceTable) -> Column:
+        """Whether a row is an erased person's."""
+        return any_of(self.lists(table, column, field_of(column)) for column in self.columns(table)[0])
 
-    def apply(self, table: SourceTable, rows: DataFrame, record: Column | None = None) -> DataFrame:
+    def apply(self, table: SourceTable, rows: DataFrame) -> DataFrame:
+        """To a source's rows, with BAD."""
         about, mentions = self.columns(table)
-        if about:
-            rows = rows.where(~self.is_about(table, record))
-        blanked = {one.name: F.when(~self.lists(table, one, named(one.name)), named(one.name)) for one in mentions}
-        return rows.withColumns(blanked) if blanked else rows
+        rows, record = rows.where(~self.is_about(table)), F.col(BAD).record
+        # A bad row that only may be theirs stays a bad row, but loses its text.
+        unread = (self.lists(table, one, F.when(field_of(one).isNull(), record), in_record=True) for one in about)
+        named_in = (self.lists(table, one, record, in_record=True) for one in mentions)
+        rows = rows.withColumn(BAD, F.col(BAD).withField("record", F.when(~any_of([*unread, *named_in]), record)))
+        for column in mentions:
+            top, *inner = column.path
+            value = F.when(~self.lists(table, column, field_of(column)), field_of(column))
+            rows = rows.withColumn(top, named(top).withField(".".join(map(quote, inner)), value) if inner else value)
+        return rows
 
 
 def _digests(secret: bytes, class_: str | None, values: Sequence[str], region: str) -> list[str | None]:
@@ -80,21 +94,28 @@ def _digests(secret: bytes, class_: str | None, values: Sequence[str], region: s
 
 
 def load_erasures(workspace: Workspace) -> Erasures:
-    text, region = (workspace.private / FILE).read(), workspace.settings.phone_region
+    text = (workspace.private / FILE).read()
     if text is None:
         if workspace.mark(MARK).exists():
             raise StartError(
                 f"the erasure list is missing from {workspace.private.path}, so erased people would come back",
                 f"check `private`, or restore {FILE} from a backup",
             )
-        return Erasures(region)
+        return Erasures(workspace.settings.phone_region)
     stored = json.loads(text)
+    kinds = {kind_of(table, column) for table in workspace.project.sources.values() for column in table.columns}
+    if unmet := sorted(kind for kind in stored["digests"].keys() - kinds if kind.endswith(" id")):
+        raise StartError(
+            f"people were erased by their `{unmet[0]}`, and no source has such a column any more",
+            f"if it was renamed, rename that entry of {workspace.private.path}/{FILE} too, or they would come back",
+            "if its source is gone for good, take the entry out",
+        )
     secret = bytes.fromhex(workspace.cipher("erasure").decrypt(stored["key"]))
-    return Erasures(region, secret, {kind: frozenset(digests) for kind, digests in stored["digests"].items()})
+    return Erasures(stored["region"], secret, {kind: frozenset(listed) for kind, listed in stored["digests"].items()})
 
 
 def save_erasures(workspace: Workspace, erasures: Erasures) -> None:
     sealed = workspace.cipher("erasure").encrypt(erasures.secret.hex())
     digests = {kind: sorted(digests) for kind, digests in erasures.digests.items()}
-    (workspace.private / FILE).write(json.dumps({"key": sealed, "digests": digests}))
+    (workspace.private / FILE).write(json.dumps({"key": sealed, "region": erasures.region, "digests": digests}))
     workspace.mark(MARK).write("")

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
+from typing import Any
 
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
+from pyspark.sql.pandas.functions import pandas_udf
 
 from deidsql.project.nesting import quote
 from deidsql.project.records import EACH, SourceColumn
+from deidsql.udfs.batches import BatchFunction
 
 
 def named(name: str) -> Column:
@@ -26,6 +29,17 @@ def _descend(value: Column, path: Sequence[str]) -> Column:
     if path[0] == EACH:
         return F.transform(value, lambda element: _descend(element, path[1:]))
     return _descend(value.getField(path[0]), path[1:])
+
+
+def as_json(names: Iterable[str]) -> Column:
+    """With every digit of a timestamp: by default Spark stops at milliseconds."""
+    exact = "yyyy-MM-dd'T'HH:mm:ss.SSSSSS"
+    return F.to_json(F.struct(*map(named, names)), {"timestampFormat": exact, "timestampNTZFormat": exact})
+
+
+def pandas_function(function: BatchFunction, returns: str = "string") -> Any:
+    # Without a signature of its own, or pyspark would read the annotations for the kind of UDF.
+    return pandas_udf(lambda *columns: function(*columns), returns)  # type: ignore[call-overload]
 
 
 def any_of(tests: Iterable[Column]) -> Column:

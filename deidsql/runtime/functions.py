@@ -6,23 +6,18 @@ from functools import partial
 from typing import Any
 
 from pyspark.sql import Column, SparkSession
-from pyspark.sql.pandas.functions import pandas_udf
 
 from deidsql.keys.key import Key
 from deidsql.keys.sources import fetch_secret
+from deidsql.runtime.erasures import load_erasures
+from deidsql.runtime.fields import pandas_function
 from deidsql.runtime.workspace import Workspace
 from deidsql.text.pipeline import locate
-from deidsql.udfs.batches import BatchFunction
 from deidsql.udfs.bind import UdfContext, bind
 from deidsql.udfs.call import UdfCall
 from deidsql.udfs.needs import needs_key
 
 ColumnFunction = Callable[..., Column]
-
-
-def pandas_function(function: BatchFunction, returns: str = "string") -> Any:
-    # Without a signature of its own, or pyspark would read the annotations for the kind of UDF.
-    return pandas_udf(lambda *columns: function(*columns), returns)  # type: ignore[call-overload]
 
 
 def register(spark: SparkSession, calls: Iterable[UdfCall], context: UdfContext) -> None:
@@ -43,6 +38,7 @@ def context_for(workspace: Workspace, call: UdfCall) -> UdfContext:
         previous_keys=workspace.previous_keys if call.kind == "decrypt" else (),
         secrets={spec: workspace.once(spec, lambda: fetch_secret(spec, workspace.project.root))} if spec else {},
         project_udfs=workspace.project.udfs,
+        is_erased=load_erasures(workspace).holds if call.kind == "scrub" and needs_key(call) else None,
     )
 
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import partial
 
 from pyspark.sql import DataFrame
-from pyspark.sql import functions as F
 
 from deidsql.compiler.plan import Query
 from deidsql.errors import DeidsqlError
@@ -76,7 +75,7 @@ class Inputs:
     def unerased(self, table: SourceTable, rows: DataFrame) -> DataFrame:
         if not any(self.erasures.columns(table)):
             return rows
-        return self.scratch.cached(self.erasures.apply(table, rows, F.col(BAD).record))
+        return self.scratch.cached(self.erasures.apply(table, rows))
 
     def relation(self, name: str) -> Admitted:
         """A source by its id, or a stored model."""

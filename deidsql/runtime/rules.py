@@ -18,6 +18,7 @@ KEY_ID = "deidsql.key_id"
 PROTECTIONS = "deidsql.protections"
 SOURCES = "deidsql.sources"
 GENERATION = "deidsql.generation"
+MIXED = "deidsql.mixed"  # it holds rows that were made under earlier rules
 
 
 def _digest(*parts: Any) -> str:

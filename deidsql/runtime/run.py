@@ -65,6 +65,7 @@ def claim_all(workspace: Workspace) -> None:
     """For work on the whole warehouse."""
     claim(workspace, [name for name, model in workspace.plan.models.items() if model.stored])
     workspace.leases.take([vault.LEASE, f"_{QUARANTINE}"])
+    (workspace.private / "staging").delete()
 
 
 def prepare(workspace: Workspace, names: Sequence[str]) -> None:

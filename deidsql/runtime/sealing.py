@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from deidsql.runtime.functions import ColumnFunction, pandas_function
+from deidsql.runtime.fields import pandas_function
+from deidsql.runtime.functions import ColumnFunction
 from deidsql.runtime.workspace import Workspace
 from deidsql.udfs.batches import guarded, over_distinct, over_rows
 

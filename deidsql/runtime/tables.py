@@ -9,20 +9,16 @@ from dataclasses import dataclass
 
 from pyspark.sql import DataFrame, DataFrameWriterV2, SparkSession
 from pyspark.sql import functions as F
-from sqlglot import exp
 
 from deidsql.project.nesting import quote
 from deidsql.runtime.locations import Location
+from deidsql.transforms.sql import literal
 
 # Without this, each file's least and greatest values would stay in `_delta_log`.
 NO_STATISTICS = {"delta.dataSkippingNumIndexedCols": "0"}
 _MAPPING = "delta.columnMapping.mode"
 _TAG = "spark.databricks.delta.commitInfo.userMetadata"
 _SESSION_TAG = threading.Lock()
-
-
-def literal(text: str) -> str:
-    return exp.Literal.string(text).sql("spark")
 
 
 def holds_table(location: Location) -> bool:

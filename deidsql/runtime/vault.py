@@ -10,7 +10,8 @@ from pyspark.sql import functions as F
 
 from deidsql.compiler.plan import VaultLookup
 from deidsql.errors import DeidsqlError, StartError
-from deidsql.runtime.functions import ColumnFunction, built_in, pandas_function
+from deidsql.runtime.fields import pandas_function
+from deidsql.runtime.functions import ColumnFunction, built_in
 from deidsql.runtime.sealing import seal
 from deidsql.runtime.session import cores
 from deidsql.runtime.tables import Table, holds_table

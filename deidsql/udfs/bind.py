@@ -28,6 +28,7 @@ class UdfContext:
     previous_keys: tuple[Key, ...] = ()
     secrets: Mapping[str, bytes] = field(default_factory=dict, repr=False)  # by spec
     project_udfs: Mapping[str, ProjectUdf] = field(default_factory=dict)
+    is_erased: Callable[[str, str], bool] | None = None  # of a class and a value; `scrub` gives those no pseudonym
 
     @property
     def keys(self) -> tuple[Key, ...]:
@@ -145,11 +146,15 @@ def _scrub(params: _Params, context: UdfContext) -> BatchFunction:
 
     region = context.settings.phone_region
     keyed = needs_key(UdfCall("scrub", "scrub", params))
-    pseudonym = partial(_pseudonym, context.subkey("pseudonymize"), region) if keyed else None
+    pseudonym = partial(_pseudonym, context.subkey("pseudonymize"), region, context.is_erased) if keyed else None
     return scrubber(params, context.settings.text, region, pseudonym)
 
 
-def _pseudonym(subkey: bytes, phone_region: str, class_: str, value: str) -> str | None:
+def _pseudonym(
+    subkey: bytes, phone_region: str, is_erased: Callable[[str, str], bool] | None, class_: str, value: str
+) -> str | None:
+    if is_erased and is_erased(class_, value):
+        return None
     [digest] = digests.value_digests(subkey, class_, [value], phone_region)
     return digest.hex()[:_PSEUDONYM_LENGTH] if digest else None
 

@@ -15,6 +15,7 @@ from deidsql.keys import vault
 from deidsql.keys.key import parse_key
 from deidsql.keys.sources import load_key
 from tests.projects import KEY
+from tests.servers import INSTALLED
 
 TOKEN = "canary-root-token"
 SPEC = "vault:secret/teams/data#key"
@@ -22,8 +23,8 @@ SPEC = "vault:secret/teams/data#key"
 
 @contextmanager
 def dev_server(home):
-    if not (program := shutil.which("vault")):
-        pytest.skip("`vault` is not on PATH; conda-forge has it")
+    if not (program := shutil.which("vault", path=INSTALLED / "vault/bin") or shutil.which("vault")):
+        pytest.skip("Vault is not installed")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         address = f"127.0.0.1:{probe.getsockname()[1]}"
     options = ["-dev", "-dev-no-store-token", f"-dev-listen-address={address}", f"-dev-root-token-id={TOKEN}"]

@@ -1,14 +1,23 @@
 import io
+import json
 
+import pandas as pd
 import pytest
 
 from deidsql.compiler.compile import compile_project
 from deidsql.errors import StartError
-from deidsql.lifecycle.reach import search_for
+from deidsql.keys.key import parse_key
+from deidsql.lifecycle.reach import doubts, search_for
 from deidsql.lifecycle.subject_list import read_subjects
 from deidsql.project.load import load_project
+from deidsql.project.records import Settings
+from deidsql.runtime.codes import vault_space
 from deidsql.runtime.erasures import Erasures
-from tests.projects import write_project
+from deidsql.runtime.sources.read import BAD, read_source
+from deidsql.runtime.vault import space_of
+from deidsql.udfs.bind import UdfContext, bind
+from deidsql.udfs.call import UdfCall
+from tests.projects import KEY, write_project
 from tests.shop import FROM_PEOPLE, KEYED, PEOPLE, bytes_under, email, person, pseudonym
 
 STAFF = """
@@ -54,6 +63,46 @@ def test_an_erased_person_is_in_no_file_and_does_not_come_back(shop):
     assert shop.column("people", "id") == [2, 3, 4]
 
 
+def test_a_mention_in_anothers_row_is_blanked_at_any_depth(spark, tmp_path):
+    sources = PEOPLE.replace("format: csv", "format: json") + "              - {name: agent.email, class: email}\n"
+    [table] = load_project(write_project(tmp_path, {"models/sources.yml": sources})).sources.values()
+    rows = [person(number) | {"agent": {"email": email(agent)}} for number, agent in ((1, 2), (2, 1), (3, 2))]
+    write_project(tmp_path, {"data/people/a.jsonl": "\n".join([*map(json.dumps, rows), f'{{"email": "{email(1)}"'])})
+    erased = Erasures("US").with_values("email", ["email"], [email(1)])
+    left = erased.apply(table, read_source(spark, table).frame)
+    assert left.select("id", "agent.email", f"{BAD}.position", f"{BAD}.record").collect() == [
+        (2, None, None, None),
+        (3, email(2), None, None),
+        (None, None, 4, None),
+    ]
+
+
+def test_scrub_gives_an_erased_person_no_pseudonym():
+    erased = Erasures("US").with_values("email", ["email"], [email(1)])
+    context = UdfContext(Settings("test"), parse_key(KEY, "a test"), is_erased=erased.holds)
+    scrub = bind(UdfCall("scrub", "scrub", {"replacement": "pseudonym"}), context).function
+    [text] = scrub(pd.Series([f"from {email(1)} to {email(2)}"]), pd.Series([None]))["text"]
+    assert text == f"from <EMAIL_ADDRESS> to {pseudonym(2)}"
+
+
+def planned(root, sql, sources=PEOPLE):
+    return compile_project(load_project(write_project(root, {"models/sources.yml": sources, "models/m.sql": sql})))
+
+
+def test_where_they_may_stay_is_named(tmp_path):
+    sources = PEOPLE.replace("format: csv", "format: json").replace("subject: email", "subject: id")
+    sources += "              - {name: 'cc[]', class: email}\n"
+    plan = planned(tmp_path, f"select << pseudonymize('one') >> {FROM_PEOPLE} lateral view explode(cc) as one", sources)
+    found = doubts(plan, Erasures("US").with_values("email", ["email"], [email(1)]))
+    assert "--subject landing.people.id" in found["landing.people"] and "inside an array" in found["m"]
+
+
+def test_a_column_is_searched_for_the_fakes_of_its_own_space(tmp_path):
+    fakes = "<< fake('card', 'random_int', unique=true, max=99) >> as a, << fake('card', 'ean', unique=true) >> as b"
+    model = planned(tmp_path, f"select {fakes}, << tokenize('card') >> {FROM_PEOPLE}").models["m"]
+    assert list(map(vault_space, model.columns)) == [space_of(lookup.fake) for lookup in model.query.lookups]
+
+
 @pytest.mark.parametrize(
     ("column", "searched"),
     [
@@ -66,8 +115,7 @@ def test_an_erased_person_is_in_no_file_and_does_not_come_back(shop):
     ],
 )
 def test_a_table_is_rebuilt_unless_its_cells_can_be_worked_out(tmp_path, column, searched):
-    files = {"models/sources.yml": PEOPLE, "models/m.sql": f"select {column} as person {FROM_PEOPLE}"}
-    plan = compile_project(load_project(write_project(tmp_path, files)))
+    plan = planned(tmp_path, f"select {column} as person {FROM_PEOPLE}")
     erased = Erasures("US").with_values("email", ["email"], [email(1)])
     assert (search_for(plan, plan.models["m"], erased) is not None) is searched
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import time
 
 from tests import servers
@@ -29,6 +30,15 @@ def test_the_latest_row_of_a_key_wins_and_none_is_lost_at_the_boundary(shop):
     assert [result[f"rows_{kind}"] for kind in ("read", "written", "superseded", "quarantined")] == [5, 3, 1, 1]
     assert b"2025-03-1" not in bytes_under(shop.root / ".deidsql")
     assert "unchanged" in shop("run")
+
+    shop.model("people", f"{MERGED.replace('id', 'person')} {KEYED}, remark {FROM_PEOPLE}")
+    assert "`unique_key` or `watermark` has changed" in shop("run", "--keep-old-rows", status=1)
+    shop.model("people", f"{MERGED} {KEYED}, remark {FROM_PEOPLE}")
+    waiver = "{name: remark, waive: {test: no_raw_values, reason: a test}}"
+    shop.write({"models/people.yml": f"models: [{{name: people, columns: [{waiver}]}}]"})
+    assert "its rules have changed" in shop("run", status=1)
+    (shop.root / "data/people/a.csv").unlink()
+    assert "1 file no longer in landing.people" in shop("run", "--full-refresh", status=1)
 
     shop.model("people", f"{MERGED} {KEYED}, upper(remark) as remark {FROM_PEOPLE}")
     shop.land("c", seen(6, 12))
@@ -118,3 +128,5 @@ def test_a_delta_stream_commits_a_batch_that_is_offered_twice_once(shop):
     land(3)
     shop("run")
     assert shop.rows("people") == [(number, pseudonym(number)) for number in (1, 2, 3)]
+    shutil.rmtree(next((shop.root / ".deidsql/state/people").glob("*/checkpoint")))
+    assert "checkpoint" in shop("run", status=1)

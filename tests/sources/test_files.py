@@ -7,7 +7,7 @@ import pytest
 from deidsql.errors import DeidsqlError
 from deidsql.runtime.sources.read import BAD, list_files, read_source
 from tests.reading.tables import PLACE, source
-from tests.sources.frames import arrived, land, rows_of
+from tests.sources.frames import land, rows_of
 
 
 def test_a_folder_is_one_table_whatever_each_file_looks_like(spark, tmp_path):
@@ -70,13 +70,3 @@ def test_a_file_on_disk_has_no_size_limit_and_is_checked_to_its_end(spark, tmp_p
     with pytest.raises(Exception, match=r"<deidsql-error>.*a\.csv is not UTF-8") as caught:
         read_source(spark, source("id", path=tmp_path, options={"max_file_mb": "1"})).frame.count()
     assert "Canary" not in str(caught.value)
-
-
-def test_a_stream_takes_each_file_once_however_old_it_is(spark, tmp_path):
-    table = source("id int", path=tmp_path / "in")
-    land(tmp_path, {"in/a.csv": "id\n1\n"})
-    assert arrived(spark, table, tmp_path / "checkpoint") == ([(1,)], [])
-    land(tmp_path, {"in/old/b c.csv": "x;ID\n;2\n"})
-    os.utime(tmp_path / "in/old/b c.csv", (1_000_000_000, 1_000_000_000))
-    assert arrived(spark, table, tmp_path / "checkpoint") == ([(2,)], [])
-    assert arrived(spark, source("id int", path=tmp_path / "in/a.csv"), tmp_path / "other") == ([(1,)], [])

@@ -38,8 +38,8 @@ def build_increment(inputs: Inputs, model: CompiledModel, record: Record, start:
         return None
     fed = inputs.landed(table, read_source(spark, table, files)).frame
     candidate = Increment(inputs, model, record, start, replace(start.state, files=arrived.ledger)).build(fed)
-    if config.watermark and not arrived.changed and (older := fed.count() - record.rows_read) > 0:
+    if config.watermark and arrived.new and (older := fed.count() - record.rows_read) > 0:
         record.notes.append(
-            f"{older:,} rows of the new files were left out: older than the mark less `lookback`, or erased"
+            f"{older:,} rows of the new or changed files were left out: older than the mark less `lookback`, or erased"
         )
     return candidate

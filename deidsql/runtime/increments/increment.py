@@ -13,7 +13,8 @@ from deidsql.errors import DeidsqlError
 from deidsql.project.records import SourceTable
 from deidsql.runtime.bad_rows import Admitted, admit, fault
 from deidsql.runtime.candidate import Candidate
-from deidsql.runtime.fields import any_of, named
+from deidsql.runtime.fields import any_of, as_json, named
+from deidsql.runtime.increments.ledger import FILE_FORMATS
 from deidsql.runtime.increments.start import Start
 from deidsql.runtime.increments.state import State
 from deidsql.runtime.increments.watermark import Watermark
@@ -56,7 +57,8 @@ class Increment:
         record.rows_total = staged.count if old is None else whole.count()
 
         read = {name: relation.rows for name, relation in {**others, str(model.feed): feed}.items()}
-        examine(model, record, staged.rows, whole, partial(self._raw_values, read))
+        # Old rows that are kept under new rules may have relied on a waiver that is gone.
+        examine(model, record, whole if self.start.new_rules else staged.rows, whole, partial(self._raw_values, read))
         if model.config.unique_key and (twice := repeated(staged.rows, model.config.unique_key)):
             hint = "give a `watermark`, so that the latest wins"
             record.tests.append(
@@ -86,9 +88,13 @@ class Increment:
         if self._table is None:
             return Admitted(fed, fed.count())
         rows, watermark = self.inputs.unerased(self._table, fed), self._watermark
+        earlier = self.state.recent
         if watermark:
             rows = self.inputs.scratch.cached(watermark.new_rows(rows))
-        feed = self._set_aside(self._table, rows, self.state.recent)
+        # A table's old bad rows are met again in each run, so they are judged against all of it.
+        if watermark and self._table.format not in FILE_FORMATS and self.model.config.materialized == "incremental":
+            earlier = (0, fed.count() - rows.count())
+        feed = self._set_aside(self._table, rows, earlier)
         bad, read = self.state.recent[0] + feed.bad, self.state.recent[1] + feed.read
         scale = min(1, _RECENT_ROWS / (read or 1))
         self.state = replace(self.state, recent=(bad * scale, read * scale))
@@ -111,7 +117,8 @@ class Increment:
             if number := rows.where(keyless).count():
                 raise DeidsqlError(f"the unique_key is NULL in {count(number, 'row')}", "filter them out in the model")
             return rows, 0, None
-        record = F.to_json(F.struct(*(named(column.name) for column in self.model.columns)))
+        # With no pseudonym in it, which an erasure could not find there.
+        record = as_json(column.name for column in self.model.columns if not column.keyed)
         bad = F.when(keyless, fault(self._table, ", ".join(keys), "is NULL, but is the unique_key", record))
         keyed = self._set_aside(replace(self._table, subject=None), rows.withColumn(BAD, bad), self.start.state.recent)
         self.record.rows_quarantined += keyed.quarantined

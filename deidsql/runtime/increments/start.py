@@ -1,6 +1,7 @@
 """Whether a model goes on from its table, or starts again."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import Any
 
 from pyspark.sql import DataFrame
 
@@ -14,16 +15,20 @@ from deidsql.runtime.workspace import Workspace
 
 @dataclass(frozen=True)
 class Start:
-    state: State = field(default_factory=State)
+    state: State
     old: DataFrame | None = None  # None for a full build
     new_rules: bool = False
+
+
+def from_scratch(model: CompiledModel) -> Start:
+    return Start(State(merged_by=_merged_by(model)))
 
 
 def find_start(workspace: Workspace, model: CompiledModel, keep_old_rows: bool) -> Start:
     table = workspace.table(model.name)
     stored = table.properties()
     if rules.GENERATION not in stored:
-        return Start()
+        return from_scratch(model)
     refresh = f"deidsql run -s {model.name} --full-refresh"
     state = load_state(workspace, model.name)
     if state is None or state.generation != stored[rules.GENERATION]:
@@ -31,7 +36,10 @@ def find_start(workspace: Workspace, model: CompiledModel, keep_old_rows: bool) 
             f"what this table has loaded is not on record in {workspace.private.path}",
             f"check `private`, or rebuild it: {refresh}",
         )
-    old, new_rules = table.read(), stored[rules.RULE_VERSION] != rules.rule_version(workspace, model)
+    if state.merged_by != _merged_by(model):
+        raise DeidsqlError("its feed, `unique_key` or `watermark` has changed since the table was built", refresh)
+    old, changed = table.read(), rules.changed_protections(workspace, model, stored)
+    new_rules = bool(changed) or stored[rules.RULE_VERSION] != rules.rule_version(workspace, model)
     if new_rules and not keep_old_rows:
         raise DeidsqlError(
             "its rules have changed since the table was built",
@@ -39,8 +47,12 @@ def find_start(workspace: Workspace, model: CompiledModel, keep_old_rows: bool) 
             "or from now on: add --keep-old-rows",
         )
     if new_rules:
-        _check_old_rows(model, old, rules.changed_protections(workspace, model, stored), refresh)
+        _check_old_rows(model, old, changed, refresh)
     return Start(state, old, new_rules)
+
+
+def _merged_by(model: CompiledModel) -> list[Any]:
+    return [model.feed, [key.lower() for key in model.config.unique_key], (model.config.watermark or "").lower()]
 
 
 def _check_old_rows(model: CompiledModel, old: DataFrame, changed: list[str], refresh: str) -> None:

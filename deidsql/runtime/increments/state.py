@@ -15,6 +15,7 @@ _FILE = "state.json"
 class State:
     # New at each full build. The table's properties hold it too, so a state cannot pass for another table's.
     generation: str = field(default_factory=lambda: uuid.uuid4().hex)
+    merged_by: list[Any] = field(default_factory=list)  # the feed, unique_key and watermark that the rest is about
     mark: str | None = None  # the highest watermark, encrypted
     files: dict[str, list[Any]] = field(default_factory=dict)  # relative path -> size, time, checksum
     batch: int = -1  # the last micro-batch that was committed

@@ -55,6 +55,9 @@ def drain(workspace: Workspace, model: CompiledModel, start: Start, commit: Comm
             spark.catalog.dropGlobalTempView(view)
 
     checkpoint = state_folder(workspace, model.name) / start.state.generation / "checkpoint"
+    # Spark would count its batches from 0 again, and we would take them for committed.
+    if start.state.batch >= 0 and not (checkpoint / "offsets").children():
+        raise DeidsqlError(f"its checkpoint {checkpoint.path} is gone", "restore it, or rebuild it with --full-refresh")
     writer = stream.writeStream.option("checkpointLocation", checkpoint.uri).trigger(availableNow=True)
     query = writer.foreachBatch(on_batch).start()
     try:

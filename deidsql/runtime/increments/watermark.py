@@ -1,26 +1,24 @@
 """The rows of a source that are new by their watermark, and the latest of each key."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 
-from pyspark.sql import Column, DataFrame, Window
+from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as F
 
 from deidsql.compiler.plan import HIDDEN, WATERMARK, CompiledModel
-from deidsql.errors import DeidsqlError, Place
+from deidsql.errors import DeidsqlError
 from deidsql.project.records import SourceColumn, SourceTable
 from deidsql.runtime.bad_rows import LATE, fault
-from deidsql.runtime.fields import field_of, named
+from deidsql.runtime.fields import as_json, field_of
 from deidsql.runtime.increments.state import State, state_folder
 from deidsql.runtime.locations import Location
 from deidsql.runtime.results import count
 from deidsql.runtime.sealing import seal, unseal
 from deidsql.runtime.sources.read import BAD
 from deidsql.runtime.workspace import Scratch, Workspace
+from deidsql.transforms.sql import DATES
 
 PURPOSE = "watermark"
-_TIMES = ("date", "timestamp", "timestamp_ntz")
-_NUMBERS = ("tinyint", "smallint", "int", "bigint", "decimal")
 _MARK, _KEY, _RANK = f"{HIDDEN}mark", f"{HIDDEN}key", f"{HIDDEN}rank"
 
 
@@ -31,16 +29,6 @@ class Watermark:
     table: SourceTable
     state: State
 
-    def __post_init__(self) -> None:
-        config, place = self.model.config, Place(self.model.model.path)
-        if not self.column.data_type.startswith(_TIMES + _NUMBERS):
-            hint = "give it a `data_type`: timestamp, date or bigint"
-            raise DeidsqlError(f"the watermark `{self.column.name}` has no order", hint, place=self.column.place)
-        for span in (config.lookback, config.max_lateness):
-            if span and isinstance(span, timedelta) != self._is_time:
-                hint = "write a length of time, such as '3 days'" if self._is_time else "write a number"
-                raise DeidsqlError("`lookback` and `max_lateness` must be of the watermark's kind", hint, place=place)
-
     @property
     def column(self) -> SourceColumn:
         return self.table.column(str(self.model.config.watermark))
@@ -48,7 +36,7 @@ class Watermark:
     def new_rows(self, rows: DataFrame) -> DataFrame:
         """Those at or after the mark less `lookback`, and the bad ones. Of a stream, all: the late ones become bad."""
         config, value = self.model.config, field_of(self.column)
-        record = F.to_json(F.struct(*(named(name) for name in rows.columns if name != BAD)))
+        record = as_json(name for name in rows.columns if name != BAD)
         faults = F.when(value.isNull(), fault(self.table, self.column.name, "is NULL, but is the watermark", record))
         wanted = F.lit(True)
         if self.state.mark:
@@ -65,7 +53,7 @@ class Watermark:
         """The sealed mark after these rows."""
         highest = F.max(field_of(self.column))
         # One mistyped year must not hide all the rows that follow it.
-        if self._is_time:
+        if self.column.data_type in DATES:
             highest = F.when(highest.isNotNull(), F.least(highest, F.current_timestamp().cast(self.column.data_type)))
         marks = rows.agg(highest.alias(_MARK))
         marks = marks.union(self._mark()) if self.state.mark else marks
@@ -74,7 +62,7 @@ class Watermark:
 
     def latest(self, scratch: Scratch, rows: DataFrame) -> tuple[DataFrame, DataFrame]:
         """The model's rows that no later one supersedes, here or in the table; and their marks, for `remember`."""
-        rows = rows.withColumn(_KEY, F.sha2(F.to_json(F.struct(*map(named, self.model.config.unique_key))), 256))
+        rows = rows.withColumn(_KEY, F.sha2(as_json(self.model.config.unique_key), 256))
         ranked = rows.withColumn(_RANK, F.rank().over(Window.partitionBy(_KEY).orderBy(F.desc(WATERMARK))))
         rows = scratch.cached(ranked.where(F.col(_RANK) == 1).drop(_RANK))
         self._refuse_ties(rows)
@@ -101,10 +89,6 @@ class Watermark:
         marks.write.mode("append").parquet(self._marks.uri)
 
     @property
-    def _is_time(self) -> bool:
-        return self.column.data_type in _TIMES
-
-    @property
     def _marks(self) -> Location:
         return marks_folder(self.workspace, self.model.name, self.state)
 
@@ -115,13 +99,13 @@ class Watermark:
         return row.select(F.col(_MARK).cast(self.column.data_type))
 
     def _refuse_ties(self, rows: DataFrame) -> None:
-        steady: list[Column] = [
-            named(column.name)
+        steady = [
+            column.name
             for column in self.model.columns
             if column.params.get("consistent", True)
             and (column.macro != "encrypt" or column.params.get("deterministic"))
         ]
-        versions = rows.groupBy(_KEY).agg(F.count_distinct(F.to_json(F.struct(*steady))).alias("versions"))
+        versions = rows.groupBy(_KEY).agg(F.count_distinct(as_json(steady)).alias("versions"))
         if ties := versions.where("versions > 1").count():
             raise DeidsqlError(
                 f"for {count(ties, 'key')}, different rows have the same `{self.column.name}`, so none is the latest",

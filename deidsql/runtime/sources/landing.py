@@ -11,7 +11,6 @@ from pyspark.sql import functions as F
 
 from deidsql.errors import DeidsqlError
 from deidsql.project.records import SourceTable
-from deidsql.reading.options import spark_options
 
 _NO_ROWS = re.compile(
     r"(^|/)(readme|license|licence)(\.\w+)?$|(^|/)(thumbs\.db|desktop\.ini|~\$[^/]*)$|\.(md|crc|md5|sha1|sha256|sha512)$",
@@ -54,17 +53,6 @@ def binary_files(spark: SparkSession, table: SourceTable, files: Sequence[str] |
     if files is not None and not files:
         return spark.createDataFrame([], _LISTING)
     return spark.read.format("binaryFile").option("recursiveFileLookup", True).load(load_paths(table, files))
-
-
-def arriving_files(spark: SparkSession, table: SourceTable) -> DataFrame:
-    """A stream of paths. Each batch then reads its files as a batch run would, with the same checks."""
-    path = path_of(table)
-    if path[-1].isalnum() and not _GLOB.search(path):
-        binary_files(spark, table).inputFiles()  # fails for a missing folder, which the glob below would not
-        path = f"{path[:-1]}[{path[-1]}]"  # Spark streams a single file only as a glob
-    # By default Spark passes over a file that is a week older than the newest, as a copied one can be.
-    options = {"recursiveFileLookup": "true", "maxFileAge": "36500d", **spark_options(table)}
-    return spark.readStream.format("binaryFile").schema(_LISTING).options(**options).load(path).drop("content")
 
 
 def landed(listing: DataFrame, table: SourceTable) -> list[LandedFile]:

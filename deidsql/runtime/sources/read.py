@@ -18,7 +18,7 @@ from deidsql.reading.convert import BAD
 from deidsql.reading.options import layout_of, spark_options
 from deidsql.runtime.sources.jdbc import load_jdbc
 from deidsql.runtime.sources.kafka import load_kafka, parse_messages
-from deidsql.runtime.sources.landing import LandedFile, arriving_files, binary_files, landed, path_of
+from deidsql.runtime.sources.landing import LandedFile, binary_files, landed, path_of
 from deidsql.runtime.sources.parquet import read_parquet
 from deidsql.runtime.sources.result import SourceRead, blamed_on
 from deidsql.runtime.sources.typed import read_typed
@@ -54,10 +54,8 @@ def list_files(spark: SparkSession, table: SourceTable) -> list[LandedFile]:
 
 
 def stream_source(spark: SparkSession, table: SourceTable) -> DataFrame:
-    """A stream for `parse_batch`. Of a folder it holds the paths of new files, not their rows."""
+    """A stream for `parse_batch`. A folder needs none: see `increments.ledger`."""
     with blamed_on(table):
-        if table.format in _FILE_READERS:
-            return arriving_files(spark, table)
         if table.format == "kafka":
             return load_kafka(spark, table, streaming=True)
         if table.format == "jdbc":
@@ -68,8 +66,6 @@ def stream_source(spark: SparkSession, table: SourceTable) -> DataFrame:
 def parse_batch(table: SourceTable, batch: DataFrame) -> DataFrame:
     """A micro-batch of `stream_source` in the shape of `SourceRead.frame`. Call it inside foreachBatch."""
     with blamed_on(table):
-        if table.format in _FILE_READERS:
-            return read_source(batch.sparkSession, table, [file.path for file in landed(batch, table)]).frame
         if table.format == "kafka":
             return parse_messages(batch, layout_of(table))
         return read_typed(batch, layout_of(table), table.id).frame
