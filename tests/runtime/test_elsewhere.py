@@ -66,6 +66,13 @@ def test_on_a_standalone_cluster(project, tmp_path_factory):
     assert logs and "canary" not in "".join(logs)
 
 
+def test_what_executors_lack_is_named_before_any_work(project, monkeypatch):
+    monkeypatch.setattr("deidsql.runtime.cluster.is_local", lambda _: False)
+    monkeypatch.setattr("deidsql.runtime.cluster.version", lambda _: "99.0")
+    assert "the executors lack deidsql==99.0" in project("run", status=2)
+    assert not (project.root / "warehouse/people").exists()
+
+
 @contextmanager
 def connect_server(spark):
     """Inside the tests' JVM, which saves starting another."""

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import time
+from types import SimpleNamespace
 
 from tests import servers
 from tests.shop import FROM_PEOPLE, KEYED, PEOPLE, bytes_under, person, pseudonym
@@ -88,6 +89,21 @@ def test_bad_rows_are_kept_encrypted_and_too_many_fail(shop):
 
     shop.land("b", person(200, id="x"), person(201, id="y"))
     assert "more than `max_bad_rows` (1%)" in shop("run", status=1)
+
+
+def test_follow_takes_each_file_as_it_lands_however_old_it_is(shop, monkeypatch):
+    def while_waiting(_):
+        if (late := shop.root / "data/people/b.csv").exists():
+            raise KeyboardInterrupt
+        shop.land("b", 2)
+        os.utime(late, (1_000_000_000, 1_000_000_000))
+
+    monkeypatch.setattr("deidsql.runtime.run.time", SimpleNamespace(sleep=while_waiting))
+    shop.model("people", f"<< config(materialized='streaming') >> select id {FROM_PEOPLE}")
+    shop.model("total", "select count(*) as people from << ref('people') >>")
+    shop.land("a", 1)
+    shop("run", "--follow", status=130)
+    assert (shop.column("people", "id"), shop.rows("total")) == ([1, 2], [(2,)])
 
 
 def test_a_kafka_stream_takes_each_message_once_and_tests_each_batch(shop):
