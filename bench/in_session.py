@@ -1,11 +1,15 @@
 """Macros beside hand-written SQL and UDFs, in one warm session. Rows are computed in full, and written nowhere."""
 
+import logging
+import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
 import by_hand
 import generated
+import psutil
 from faker import Faker
 from measuring import Bench, report
 from pyspark.sql import DataFrame
@@ -20,6 +24,7 @@ BUILT_INS = """
     id, plan, amount, << mask('card', suffix=4) >>, << age_band('born') >> as age,
     << postal_prefix('zip') >> as region, << generalize_date('at', 'month') >> as month
 """
+_PATIENCE = 60  # seconds
 Rows = Callable[[], DataFrame]
 
 
@@ -37,13 +42,14 @@ def _model(bench: Bench, data: Path, select: str) -> Iterator[tuple[Rows, Callab
         )
 
 
-def _seconds(bench: Bench, *sides: Rows) -> list[float]:
-    def computing(rows: Rows) -> Callable[[], None]:
-        return lambda: rows().write.format("noop").mode("overwrite").save()
+def _computing(rows: Rows) -> Callable[[], None]:
+    return lambda: rows().write.format("noop").mode("overwrite").save()
 
+
+def _seconds(bench: Bench, *sides: Rows) -> list[float]:
     for rows in sides:
-        computing(rows)()
-    return bench.seconds(*map(computing, sides))
+        _computing(rows)()
+    return bench.seconds(*map(_computing, sides))
 
 
 def built_ins(bench: Bench) -> None:
@@ -71,7 +77,17 @@ def fake(bench: Bench) -> None:
             emails, faker = sql("email")(), Faker()
             return emails.replace({email: faker.safe_email() for (email,) in emails.distinct().collect()})
 
-        report(f"`fake`, {rows:,} distinct values", *_seconds(bench, replaced, ours), True)
+        [own], pool = _seconds(bench, ours), ThreadPoolExecutor(1)
+        # `replace` is one CASE with a branch for each value, which Spark may not finish.
+        began = time.perf_counter()
+        try:
+            pool.submit(_computing(replaced)).result(_PATIENCE)
+            remark = ""
+        except TimeoutError:
+            remark = " or more: the baseline was stopped"
+            logging.disable()  # py4j would report the end of its JVM at length
+            psutil.Process().children()[0].kill()
+        report(f"`fake`, {rows:,} distinct values", time.perf_counter() - began, own, True, remark)
 
 
 def fake_million(bench: Bench) -> None:
