@@ -14,7 +14,7 @@ _ONE_CELL = r"[^;\t\x00]+"
 
 
 def read_subjects(lines: Iterable[str], path: str, project: Project, named: Sequence[str]) -> list[str]:
-    """Takes one column as a spreadsheet saves it: with a header, quotes, and empty rows or cells."""
+    """Takes one column as a spreadsheet saves it: with a title and a header, quotes, and empty rows or cells."""
     kinds = kinds_meant(project, named)
     columns = [one for table in project.sources.values() for one in table.columns if kind_of(table, one) in kinds]
     headers = {_bare(name) for name in ("subject", "subjects", *kinds, *(column.name for column in columns))}
@@ -22,16 +22,24 @@ def read_subjects(lines: Iterable[str], path: str, project: Project, named: Sequ
         _SHAPES.get(str(one.class_), r"-?[0-9]+" if one.data_type.endswith("int") else _ONE_CELL) for one in columns
     }
     subjects: dict[str, None] = {}
+    odd_line = None  # a title, if a header follows it
     for number, line in enumerate(lines, 1):
         value = re.sub(r'^"(.*)"$', r"\1", line.strip(" \t\r\n\u00a0,;")).strip()
-        if not value or (not subjects and _bare(value) in headers):
+        if not value:
             continue
-        if not any(re.fullmatch(shape, value) for shape in shapes):
-            what = " or ".join(sorted(kinds))
-            raise StartError(f"this is not one {what}", "give one a line, and nothing else", place=Place(path, number))
-        subjects[value] = None
+        if not subjects and _bare(value) in headers:
+            odd_line = None
+        elif any(re.fullmatch(shape, value) for shape in shapes):
+            subjects[value] = None
+        else:
+            odd_line = odd_line or number
+        if odd_line and subjects:
+            break
         if len(subjects) > MAX_SUBJECTS:
             raise StartError(f"there are over {MAX_SUBJECTS:,} subjects", "split the file", place=Place(path))
+    if odd_line:
+        what = " or ".join(sorted(kinds))
+        raise StartError(f"this is not one {what}", "give one a line, and nothing else", place=Place(path, odd_line))
     if not subjects:
         raise StartError("there is no subject in it", "give one a line", place=Place(path))
     return list(subjects)

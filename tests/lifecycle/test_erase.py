@@ -121,7 +121,13 @@ def test_a_table_is_rebuilt_unless_its_cells_can_be_worked_out(tmp_path, column,
 
 
 @pytest.mark.parametrize(
-    "text", ["a@x.org\nb@x.org", 'email\n"a@x.org"\n\n b@x.org ,\na@x.org\n', "Subject;\r\na@x.org;\r\nb@x.org;\r\n"]
+    "text",
+    [
+        "a@x.org\nb@x.org",
+        'email\n"a@x.org"\n\n b@x.org ,\na@x.org\n',
+        "Subject;\r\na@x.org;\r\nb@x.org;\r\n",
+        "sep=,\nRequests of May\n\nEmail\na@x.org\nb@x.org",
+    ],
 )
 def test_a_list_of_subjects_is_read_as_people_save_it(tmp_path, text):
     project = load_project(write_project(tmp_path, {"models/sources.yml": PEOPLE}))
@@ -133,6 +139,8 @@ def test_a_list_of_subjects_is_read_as_people_save_it(tmp_path, text):
     [
         ("3", (), "different subjects"),
         ("a@x.org\nAda Canary", ("landing.people.email",), "list:2: this is not one"),
+        ("Ada Canary\na@x.org\nemail", ("landing.people.email",), "list:1: this is not one"),
+        ("Requests\nemail\nAda Canary\na@x.org", ("landing.people.email",), "list:3: this is not one"),
         ("a@x.org", ("landing.staff.staff_id",), "list:1: this is not one"),
         ("\n", ("landing.people.email",), "no subject"),
         ("3", ("landing.staff.staf_id",), "did you mean `landing.staff.staff_id`"),
