@@ -6,6 +6,15 @@ import pytest
 pytest.register_assert_rewrite("tests.shop")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def spacy_pipeline():
+    """A UDF never downloads it, so a test that calls one must not depend on an earlier run."""
+    from deidsql.project.records import TextSettings
+    from deidsql.text.pipeline import locate
+
+    locate(TextSettings().model, print)
+
+
 @pytest.fixture(scope="session")
 def spark():
     """The one Spark session, started as the runner starts its own."""

@@ -6,7 +6,6 @@ from pathlib import Path
 import pandas as pd
 
 from deidsql.project.records import TextSettings
-from deidsql.text.pipeline import locate
 from deidsql.udfs.scrub import scrubber
 
 MARKED = Path(__file__).with_name("marked")
@@ -15,7 +14,6 @@ STOCK = TextSettings()
 
 def scrub_all(texts, *, settings=STOCK, days=None, known=(), **params):
     """`known` holds (class, value) pairs, the same for each text."""
-    locate(settings.model, print)
     function = scrubber({**params, "known": [class_ for class_, _ in known]}, settings, "US", None)
     constants = [days, *(value for _, value in known)]
     return function(pd.Series(texts, dtype=object), *(pd.Series([value] * len(texts)) for value in constants))

@@ -88,7 +88,6 @@ def test_the_pipeline_forgets_its_words_once_it_holds_too_many(monkeypatch):
 
 
 def test_scrubbing_opens_no_socket():
-    scrub("fetches the pipeline, if need be")
     script = """
 import os, sys
 sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and os._exit(3))
