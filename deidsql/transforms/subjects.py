@@ -6,7 +6,7 @@ from deidsql.transforms.sql import INTEGERS, NESTED, literal
 from deidsql.transforms.values import CASELESS, Form, Role, Trace, Value
 
 _SEPARATORS = r"[^\p{L}\p{N}]"
-_SPACES = " \t\r\n\u00a0"
+SPACES = " \t\r\n\u00a0"
 
 
 def stands_for(value: Value, raw: bool = False) -> list[str]:
@@ -49,5 +49,5 @@ def spelled(subject: Value) -> str:
         return subject.text
     if classes & {"phone", "national_id", "card", "account"}:
         return f"nullif(regexp_replace({subject.text}, {literal(_SEPARATORS)}, ''), '')"
-    trimmed = f"nullif(btrim({subject.text}, {literal(_SPACES)}), '')"
+    trimmed = f"nullif(btrim({subject.text}, {literal(SPACES)}), '')"
     return f"lower({trimmed})" if classes & CASELESS else trimmed

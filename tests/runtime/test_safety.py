@@ -1,5 +1,7 @@
 """The tests that hold a table back."""
 
+import json
+
 import pytest
 
 from deidsql.runtime.safety.leaks import beyond_chance
@@ -55,6 +57,18 @@ def test_leaks_in_the_data_fail_unless_waived(shop):
     assert all(cell in revealed for cell in ("x@example.org", "536-90-4399", "canary PERSON9", CARDS[0]))
     assert "123456789" not in revealed
     assert shop.table("_audit").where("action = 'reveal'").first().reason == "ticket 7"
+
+
+def test_a_raw_value_is_found_whatever_pads_it_or_its_copy(shop):
+    names = {1: "Ada Canary", 2: "Bo Canary\u00a0\t", 3: "İbrahim Canary"}
+    copies = {1: "\t Ada Canary\u00a0\r\n", 2: "Bo Canary", 3: names[3].lower()}
+    people = (json.dumps(person(number, name=names[number], remark=copies[number])) for number in names)
+    shop.write({"models/sources.yml": PEOPLE.replace("format: csv", "format: json")})
+    shop.write({"data/people/a.jsonl": "\n".join(people)})
+    shop.model("people", f"select {', '.join(f'if(id = {n}, remark, null) as c{n}' for n in names)} {FROM_PEOPLE}")
+    shop("run", status=1)
+    tested = outcomes(shop.results()["people"])
+    assert [tested.get(("no_raw_values", f"c{number}")) for number in names] == ["failed"] * 3
 
 
 @pytest.mark.parametrize(

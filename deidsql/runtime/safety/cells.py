@@ -8,6 +8,7 @@ from pyspark.sql import types as T
 
 from deidsql.compiler.plan import HIDDEN
 from deidsql.runtime.fields import union_of
+from deidsql.transforms.subjects import SPACES
 
 SHORTEST = 8  # shorter values, such as May or Lee, equal harmless words and numbers too often
 _WANTED = f"{HIDDEN}wanted"
@@ -37,7 +38,7 @@ def rows_holding(rows: DataFrame, column: Column, texts: DataFrame) -> DataFrame
 
 def folded(text: Column) -> Column:
     """One spelling for comparing."""
-    return F.lower(F.trim(text))
+    return F.lower(F.btrim(text, F.lit(SPACES)))
 
 
 def _text(value: Column, kind: T.DataType) -> Column | None:

@@ -21,7 +21,6 @@ RAW, PATTERNS = "no_raw_values", "no_pii_patterns"
 _SHORTEST_PATTERN = len("a@b.co")
 _LUHN_BY_CHANCE = 0.1
 _VALID_CARDS = "long numbers that are valid card numbers"
-_LONG = 200  # longer cells count as one length
 _BROADCAST_CELLS = 300_000
 _WORDS = {
     "EMAIL_ADDRESS": "an email",
@@ -43,10 +42,11 @@ def check_leaks(model: CompiledModel, rows: DataFrame, raw: Callable[[], RawValu
         texts = _texts(scratch, rows, columns)
         tallies = [] if texts is None else _tally_patterns(model, columns, texts)
         outcomes += _judge_patterns(model, columns, tallies) or [Outcome(PATTERNS, PASSED)]
-        values = raw() if any(tally.candidates for tally in tallies) else RawValues(None, ())
+        candidates = sum(tally.candidates for tally in tallies)
+        values = raw() if candidates else RawValues(None, ())
         if isinstance(values, str):
             return [*outcomes, Outcome(RAW, NOT_CHECKED, detail=values)]
-        matches = [] if texts is None else _match(model, columns, texts, tallies, values)
+        matches = [] if texts is None else _match(model, columns, texts, candidates, values)
     return outcomes + (matches or [Outcome(RAW, PASSED)])
 
 
@@ -57,7 +57,7 @@ def leaking_rows(model: CompiledModel, rows: DataFrame, failure: Outcome, raw: R
     texts = cast(DataFrame, cells(rows, [value], _SHORTEST_PATTERN)).distinct()
     if failure.test == RAW:
         texts = texts.withColumn("unprotected", F.lit(True)).where(_is_candidate(model, columns))
-        known = cast(DataFrame, raw.values).select(folded(F.col("cell")).alias("raw"))
+        known = cast(DataFrame, raw.values).select(F.col("cell").alias("raw"))
         texts = texts.join(known, folded(F.col("cell")) == F.col("raw"), "left_semi")
     else:
         found = [F.size(_matches(model, columns, pattern)) > 0 for _, pattern in LEAK_PATTERNS]
@@ -94,13 +94,9 @@ def _waived(model: CompiledModel, columns: Sequence[Output], test: str, value: C
     return waived
 
 
-def _length(cell: Column) -> Column:
-    return F.least(F.length(F.trim(cell)), F.lit(_LONG))
-
-
 def _is_candidate(model: CompiledModel, columns: Sequence[Output]) -> Column:
     cell = F.col("cell")
-    return F.col("unprotected") & (_length(cell) >= SHORTEST) & ~_waived(model, columns, RAW, cell)
+    return F.col("unprotected") & (F.length(folded(cell)) >= SHORTEST) & ~_waived(model, columns, RAW, cell)
 
 
 def _matches(model: CompiledModel, columns: Sequence[Output], pattern: str) -> Column:
@@ -124,8 +120,7 @@ def _tally_patterns(model: CompiledModel, columns: Sequence[Output], texts: Data
     numbers = F.sum(F.size(bare)).alias("numbers")
     valid = F.sum(F.size(F.filter(bare, _passes_luhn))).alias("valid")
     candidates = F.count_if(_is_candidate(model, columns)).alias("candidates")
-    lengths = F.collect_set(F.when(_is_candidate(model, columns), _length(cell))).alias("lengths")
-    return sorted(texts.groupBy("position").agg(candidates, lengths, numbers, valid, *hits).collect())
+    return sorted(texts.groupBy("position").agg(candidates, numbers, valid, *hits).collect())
 
 
 def beyond_chance(valid: int, numbers: int) -> bool:
@@ -152,17 +147,13 @@ def _judge_patterns(model: CompiledModel, columns: Sequence[Output], tallies: Se
 
 
 def _match(
-    model: CompiledModel, columns: Sequence[Output], texts: DataFrame, tallies: Sequence[Row], raw: RawValues
+    model: CompiledModel, columns: Sequence[Output], texts: DataFrame, candidates: int, raw: RawValues
 ) -> list[Outcome]:
     if raw.values is None:
         return []
     ours = texts.where(_is_candidate(model, columns)).groupBy("position", folded(texts.cell).alias("cell")).sum("rows")
     ours = ours.toDF("position", "cell", "rows")
-    few = sum(tally.candidates for tally in tallies) <= _BROADCAST_CELLS
-    # Most raw values can be ruled out by their length, before they are folded and looked up.
-    lengths = sorted({length for tally in tallies for length in tally.lengths})
-    theirs = raw.values.where(_length(F.col("cell")).isin(lengths)).withColumn("cell", folded(F.col("cell")))
-    joined = theirs.join(F.broadcast(ours) if few else ours, "cell").distinct()
+    joined = raw.values.join(F.broadcast(ours) if candidates <= _BROADCAST_CELLS else ours, "cell").distinct()
     found = joined.groupBy("position", "origin").agg(F.sum("rows"), F.count("*")).collect()
     by_column: dict[int, list[str]] = {}
     for position, origin, rows, values in sorted(found):

@@ -10,7 +10,7 @@ from deidsql.project.records import SourceColumn, SourceTable
 from deidsql.runtime.failures import explained
 from deidsql.runtime.fields import field_of, union_of
 from deidsql.runtime.inputs import Inputs
-from deidsql.runtime.safety.cells import SHORTEST, cells
+from deidsql.runtime.safety.cells import SHORTEST, cells, folded
 from deidsql.runtime.sources.read import list_files
 
 _CLASSES = frozenset({"email", "phone", "address", "name", "national_id", "card", "account"})
@@ -28,7 +28,9 @@ def gather(tables: Mapping[str, SourceTable], rows: Mapping[str, DataFrame]) -> 
     for name, frame in rows.items():
         columns = _identifiers(tables[name])
         if columns and (found := cells(frame, [field_of(column) for column in columns], SHORTEST)) is not None:
-            parts.append(found.select("cell", (F.col("position") + len(origins)).alias("origin")))
+            parts.append(
+                found.select(folded(found.cell).alias("cell"), (F.col("position") + len(origins)).alias("origin"))
+            )
             origins += [f"{name}.{column.name}" for column in columns]
     return RawValues(union_of(parts) if parts else None, tuple(origins))
 
