@@ -27,7 +27,8 @@ _FILES = 8
 
 def people(folder: Path, rows: int, times: int = 1, notes: bool = False) -> Path:
     """With `times`, each email comes so often in a row."""
-    texts = pa.array(tickets(rows)) if notes and not (folder / f"notes-{rows}-{times}").exists() else None
+    path = folder / f"{'notes' if notes else 'people'}-{rows}-{times}"
+    texts = pa.array(tickets(rows)) if notes and not path.exists() else None
 
     def part(ids: np.ndarray) -> dict[str, pa.Array]:
         random = np.random.default_rng(int(ids[0]))
@@ -50,7 +51,7 @@ def people(folder: Path, rows: int, times: int = 1, notes: bool = False) -> Path
         }
         return columns | ({"notes": texts.take(ids)} if texts else {})
 
-    return _parquet(folder / f"{'notes' if notes else 'people'}-{rows}-{times}", rows, part)
+    return _parquet(path, rows, part)
 
 
 def wide(folder: Path, rows: int, columns: int) -> Path:

@@ -4,7 +4,15 @@ import os
 
 import click
 
-from deidsql.cli.options import Chosen, Selecting, Selection, project_options, selection_options, working_on
+from deidsql.cli.options import (
+    Chosen,
+    Selecting,
+    Selection,
+    accept_loss_option,
+    project_options,
+    selection_options,
+    working_on,
+)
 
 
 @click.command(cls=Selecting)
@@ -12,7 +20,7 @@ from deidsql.cli.options import Chosen, Selecting, Selection, project_options, s
 @selection_options
 @click.option("--full-refresh", is_flag=True, help="Rebuild incremental and streaming models from the start.")
 @click.option("--keep-old-rows", is_flag=True, help="Apply an incremental model's changed rules from now on.")
-@click.option("--accept-loss", is_flag=True, help="Rebuild a table although rows of it are no longer in its source.")
+@accept_loss_option
 @click.option("--follow", is_flag=True, help="Go on taking what arrives for streaming models, until stopped.")
 def run(chosen: Chosen, selection: Selection, follow: bool, **flags: bool) -> None:
     """Build the models, and publish each after its tests pass."""

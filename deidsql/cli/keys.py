@@ -4,7 +4,7 @@ import base64
 
 import click
 
-from deidsql.cli.options import Chosen, project_options, working_on
+from deidsql.cli.options import Chosen, accept_loss_option, project_options, working_on
 
 
 @click.group()
@@ -47,7 +47,7 @@ def export(chosen: Chosen, purpose: str) -> None:
 @keys.command()
 @project_options
 @click.option("--crosswalk", is_flag=True, help="Also write old and new pseudonyms side by side, under `private`.")
-@click.option("--accept-loss", is_flag=True, help="Rebuild a table although rows of it are no longer in its source.")
+@accept_loss_option
 def rotate(chosen: Chosen, crosswalk: bool, accept_loss: bool) -> None:
     """Bring everything from the `previous_keys` under the current key."""
     plan = chosen.plan()

@@ -2,7 +2,7 @@
 
 import click
 
-from deidsql.cli.options import Chosen, project_options, working_on
+from deidsql.cli.options import Chosen, accept_loss_option, project_options, working_on
 from deidsql.errors import DeidsqlError, StartError
 
 _yes = click.option("--yes", is_flag=True, help="Do it. Without this, nothing is changed.")
@@ -15,7 +15,7 @@ _UNCHANGED = "Nothing was changed. To do it, add --yes."
 @click.option(
     "--subject", multiple=True, metavar="SOURCE.TABLE.COLUMN", help="Whose values these are. May be repeated."
 )
-@click.option("--accept-loss", is_flag=True, help="Rebuild a table although rows of it are no longer in its source.")
+@accept_loss_option
 @_yes
 def erase(chosen: Chosen, file: str, subject: tuple[str, ...], accept_loss: bool, yes: bool) -> None:
     """Forget the people in FILE (one a line, or - for standard input), now and in every later run."""

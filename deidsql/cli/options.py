@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 
+accept_loss_option = click.option(
+    "--accept-loss", is_flag=True, help="Rebuild a table although rows of it are no longer in its source."
+)
+
 
 @dataclass(frozen=True)
 class Chosen:

@@ -35,7 +35,8 @@ def clear_loss(workspace: Workspace, model: str) -> None:
 def _would_be_lost(workspace: Workspace, model: CompiledModel) -> str | None:
     if sources := _mark(workspace, model.name).read():
         return f"the rows whose files were purged from {', '.join(json.loads(sources))}"
-    table, state = workspace.project.sources.get(str(model.feed)), load_state(workspace, model.name)
+    table = workspace.project.sources.get(str(model.feed))
+    state = load_state(workspace, model.name) if table else None
     if table is None or state is None or not workspace.table(model.name).exists():
         return None
     if table.format == "kafka" and state.batch >= 0:
