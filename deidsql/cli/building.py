@@ -6,36 +6,27 @@ from typing import Any
 
 import click
 
-from deidsql.cli.options import (
-    Chosen,
-    Selecting,
-    Selection,
-    accept_loss_option,
-    project_options,
-    selection_options,
-    working_on,
-)
+from deidsql.cli.group import cli
+from deidsql.cli.options import Chosen, OnModels, Selecting, accept_loss_option, working_on
 from deidsql.errors import StartError, did_you_mean
 
 _OLD_ROWS = {"full_refresh", "keep_old_rows"}
 
 
-@click.command(cls=Selecting)
-@project_options
-@selection_options
+@cli.command(cls=OnModels)
 @click.option("--full-refresh", is_flag=True, help="Rebuild incremental and streaming models from the start.")
 @click.option("--keep-old-rows", is_flag=True, help="Apply an incremental model's changed rules from now on.")
 @accept_loss_option
 @click.option("--follow", is_flag=True, help="Go on taking what arrives for streaming models, until stopped.")
 @click.option("--retry", is_flag=True, help="Only the models that the last run left unpublished.")
-def run(chosen: Chosen, selection: Selection, **given: bool) -> None:
+def run(chosen: Chosen, **given: bool) -> None:
     """Build the models, and publish each after its tests pass."""
     from deidsql.compiler.manifest import write_target
     from deidsql.runtime.retry import Attempt, last_attempt
 
-    plan, flags = chosen.plan(), {name for name, is_set in given.items() if is_set}
+    plan, names = chosen.models(may_be_empty=True)
+    flags = {name for name, is_set in given.items() if is_set}
     root, settings, variables = plan.project.root, plan.project.settings, sorted(chosen.variables())
-    names = selection.of(plan, may_be_empty=True)
     if "retry" in flags:
         last = last_attempt(root, settings.target, variables)
         names = [name for name in names if name in last.models]
@@ -44,7 +35,7 @@ def run(chosen: Chosen, selection: Selection, **given: bool) -> None:
     if flags >= _OLD_ROWS:
         raise click.UsageError("--full-refresh keeps no old rows: give it or --keep-old-rows")
     write_target(plan)
-    full_run = not (selection.select or selection.exclude or "retry" in flags)
+    full_run = not (chosen.select or chosen.exclude or "retry" in flags)
 
     from deidsql.cli.terminal import conclude
     from deidsql.develop.unit_tests import before_a_run
@@ -71,20 +62,17 @@ def run(chosen: Chosen, selection: Selection, **given: bool) -> None:
     conclude(records, f" The tables are in {where}." if built else "")
 
 
-@click.command(cls=Selecting, params=run.params)
+@cli.command(cls=OnModels, params=run.params)
 def build(**options: Any) -> None:
     """Run the unit tests, then the models. A model that fails one is left out, with those that read it."""
     click.get_current_context().invoke(run, **options, unit_tests=True)
 
 
-@click.command(cls=Selecting)
-@project_options
-@selection_options
+@cli.command(cls=OnModels)
 @click.option("--unit", is_flag=True, help="Run the unit tests instead: they need no data, key or warehouse.")
-def test(chosen: Chosen, selection: Selection, unit: bool) -> None:
+def test(chosen: Chosen, unit: bool) -> None:
     """Test the published tables."""
-    plan = chosen.plan()
-    names = selection.of(plan, may_be_empty=True)
+    plan, names = chosen.models(may_be_empty=True)
 
     from deidsql.cli.terminal import Terminal, conclude
     from deidsql.develop.unit_tests import run_unit_tests
@@ -101,13 +89,12 @@ def test(chosen: Chosen, selection: Selection, unit: bool) -> None:
     conclude(records)
 
 
-@click.group()
+@cli.group()
 def source() -> None:
     """Look at the sources."""
 
 
 @source.command(cls=Selecting)
-@project_options
 @click.option("-s", "--select", multiple=True, metavar="SOURCES", help="Such as landing or source:landing.orders.")
 def freshness(chosen: Chosen, select: tuple[str, ...]) -> None:
     """Say which sources are older than their `freshness` allows."""

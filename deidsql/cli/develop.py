@@ -2,20 +2,16 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
-from deidsql.cli.options import Chosen, Selecting, Selection, project_options, selection_options
-
-if TYPE_CHECKING:
-    from deidsql.compiler.plan import Plan
+from deidsql.cli.group import cli
+from deidsql.cli.options import EXISTING_PATH, Chosen, OnModels, OnProject
 
 
-@click.command()
-@project_options
+@cli.command(cls=OnProject)
 @click.argument("ref", required=False)
-@click.option("--state", type=click.Path(exists=True, path_type=Path), help="Compare with a manifest, not with git.")
+@click.option("--state", type=EXISTING_PATH, help="Compare with a manifest, not with git.")
 @click.option("--format", "kind", type=click.Choice(["text", "markdown", "json"]), default="text", show_default=True)
 def diff(chosen: Chosen, ref: str | None, state: Path | None, kind: str) -> None:
     """Say what has changed for privacy since the git REF, by default where this branch left the main one.
@@ -36,11 +32,9 @@ def diff(chosen: Chosen, ref: str | None, state: Path | None, kind: str) -> None
     click.get_current_context().exit(found.fails)
 
 
-@click.command(cls=Selecting)
-@project_options
-@selection_options
+@cli.command(cls=OnModels)
 @click.option("--limit", type=click.IntRange(1, 10_000), default=10, show_default=True, help="Rows to show.")
-def dev(chosen: Chosen, selection: Selection, limit: int) -> None:
+def dev(chosen: Chosen, limit: int) -> None:
     """At each save, compile, and preview the changed or selected models with their tests. Ctrl-C ends it.
 
     It keeps one Spark session, and publishes nothing.
@@ -48,11 +42,8 @@ def dev(chosen: Chosen, selection: Selection, limit: int) -> None:
     from deidsql.cli.screen import PrintingScreen
     from deidsql.develop.watch import watch
 
-    def compile_() -> "tuple[Plan, list[str] | None]":
-        plan = chosen.plan()
-        return plan, selection.of(plan) if selection.select or selection.exclude else None
-
     if not chosen.exists():
         chosen.project()  # raises the usual error
+    compile_ = chosen.models if chosen.select or chosen.exclude else lambda: (chosen.plan(), None)
     with suppress(KeyboardInterrupt):
         watch(chosen.folder(), compile_, limit, PrintingScreen())

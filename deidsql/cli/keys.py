@@ -4,10 +4,11 @@ import base64
 
 import click
 
-from deidsql.cli.options import Chosen, accept_loss_option, project_options, working_on
+from deidsql.cli.group import cli
+from deidsql.cli.options import Chosen, OnProject, accept_loss_option, working_on
 
 
-@click.group()
+@cli.group()
 def keys() -> None:
     """Make, name, share and change keys."""
 
@@ -20,8 +21,7 @@ def new() -> None:
     click.echo(new_key())
 
 
-@keys.command()
-@project_options
+@keys.command(cls=OnProject)
 @click.argument("uri")
 @click.option("--from", "taken_from", metavar="SPEC", help="Wrap the key that is there, and not a new one.")
 def wrap(chosen: Chosen, uri: str, taken_from: str | None) -> None:
@@ -32,8 +32,7 @@ def wrap(chosen: Chosen, uri: str, taken_from: str | None) -> None:
     click.echo(f"Wrapped the key {key.id}. Give the URI as `key`, and back up its file and the module's key.")
 
 
-@keys.command("id")
-@project_options
+@keys.command("id", cls=OnProject)
 def id_(chosen: Chosen) -> None:
     """Print the key's id, which is safe to show."""
     from deidsql.keys.sources import project_key, required
@@ -41,8 +40,7 @@ def id_(chosen: Chosen) -> None:
     click.echo(required(project_key(chosen.project())).id)
 
 
-@keys.command()
-@project_options
+@keys.command(cls=OnProject)
 @click.argument("purpose", type=click.Choice(["pseudonymize", "integer", "encrypt", "encrypt_format"]))
 def export(chosen: Chosen, purpose: str) -> None:
     """Print the base64 subkey for one PURPOSE under the project's scope.
@@ -56,8 +54,7 @@ def export(chosen: Chosen, purpose: str) -> None:
     click.echo(base64.b64encode(subkey).decode())
 
 
-@keys.command()
-@project_options
+@keys.command(cls=OnProject)
 @click.option("--crosswalk", is_flag=True, help="Also write old and new pseudonyms side by side, under `private`.")
 @accept_loss_option
 def rotate(chosen: Chosen, crosswalk: bool, accept_loss: bool) -> None:

@@ -2,7 +2,8 @@
 
 import click
 
-from deidsql.cli.options import Chosen, accept_loss_option, project_options, working_on
+from deidsql.cli.group import cli
+from deidsql.cli.options import Chosen, OnProject, accept_loss_option, working_on
 from deidsql.errors import DeidsqlError, StartError
 from deidsql.results import count
 
@@ -10,8 +11,7 @@ _yes = click.option("--yes", is_flag=True, help="Do it. Without this, nothing is
 _UNCHANGED = "Nothing was changed. To do it, add --yes."
 
 
-@click.command()
-@project_options
+@cli.command(cls=OnProject)
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, allow_dash=True))
 @click.option(
     "--subject", multiple=True, metavar="SOURCE.TABLE.COLUMN", help="Whose values these are. May be repeated."
@@ -52,8 +52,7 @@ def erase(chosen: Chosen, file: str, subject: tuple[str, ...], accept_loss: bool
         raise DeidsqlError("they may still be in these", *(f"{k}: {why}" for k, why in result.unreached.items()))
 
 
-@click.command()
-@project_options
+@cli.command(cls=OnProject)
 @click.option("--accept-loss", is_flag=True, help="Delete a withdrawn table although it is the only copy of some rows.")
 @_yes
 def purge(chosen: Chosen, accept_loss: bool, yes: bool) -> None:

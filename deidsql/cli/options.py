@@ -1,10 +1,10 @@
 """The options that commands share, and what they load."""
 
-import functools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,12 +14,12 @@ from click.shell_completion import CompletionItem
 from deidsql.errors import StartError
 
 if TYPE_CHECKING:
-    from deidsql.compiler.plan import Plan
+    from deidsql.compiler.plan import CompiledModel, Plan
     from deidsql.project.records import Project
     from deidsql.runtime.workspace import Workspace
 
-Command = Callable[..., None]
 _METHODS = ("tag:", "path:", "source:", "state:modified", "state:new")
+PATH, EXISTING_PATH = click.Path(path_type=Path), click.Path(exists=True, path_type=Path)
 
 accept_loss_option = click.option(
     "--accept-loss", is_flag=True, help="Rebuild a table although rows of it are no longer in its source."
@@ -28,17 +28,20 @@ accept_loss_option = click.option(
 
 @dataclass(frozen=True)
 class Chosen:
-    """A project, as the command line names it."""
+    """The project and the models that the command line names."""
 
-    root: Path
-    target: str | None
-    vars: str | None
+    project_dir: Path
+    target: str | None = None
+    vars: str | None = None
+    select: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    state: Path | None = None
 
     def folder(self) -> Path:
         """As git does, work from any folder inside the project."""
-        start = self.root.resolve()
+        start = self.project_dir.resolve()
         root = next((one for one in (start, *start.parents) if (one / "project.yml").is_file()), start)
-        return root if self.root == Path() else start
+        return root if self.project_dir == Path() else start
 
     def exists(self) -> bool:
         return (self.folder() / "project.yml").is_file()
@@ -58,44 +61,25 @@ class Chosen:
 
         return compile_folder(self.folder(), self.target, self.variables())
 
-
-@dataclass(frozen=True)
-class Selection:
-    select: tuple[str, ...]
-    exclude: tuple[str, ...]
-    state: Path | None = None
-
-    def of(self, plan: "Plan", may_be_empty: bool = False) -> list[str]:
+    def models(self, may_be_empty: bool = False) -> tuple["Plan", list[str]]:
+        """The plan, and the names of its selected models."""
         from deidsql.compiler.selection import select_models
 
-        names = select_models(plan, self.select, self.exclude, self.state)
+        names = select_models(plan := self.plan(), self.select, self.exclude, self.state)
         if self.state and not names and not may_be_empty:
             raise StartError("the selection leaves no model")
-        return names
+        return plan, names
 
-    def one_of(self, plan: "Plan") -> str:
-        names = self.of(plan)
+    def one_model(self) -> tuple["Plan", "CompiledModel"]:
+        plan, names = self.models()
         if len(names) != 1:
             raise StartError(f"this takes one model, and {len(names)} are selected", "name it: -s MODEL")
-        return names[0]
-
-
-def project_options(command: Command) -> Command:
-    """The command gets `chosen`."""
-
-    @click.option("--project-dir", type=click.Path(path_type=Path), default=".", help="The folder of project.yml.")
-    @click.option("-t", "--target", help="A target of project.yml.")
-    @click.option("--vars", "variables", metavar="YAML", help="Values for var(), such as '{region: EU}'.")
-    @functools.wraps(command)
-    def with_project(project_dir: Path, target: str | None, variables: str | None, **others: Any) -> None:
-        command(chosen=Chosen(project_dir, target, variables), **others)
-
-    return with_project
+        return plan, plan.models[names[0]]
 
 
 def model_names(context: click.Context, _: click.Parameter | None, typed: str) -> list[str]:
     """It runs at each press of Tab, so it lists files and compiles nothing."""
-    chosen = Chosen(Path(context.params.get("project_dir") or "."), None, None)
+    chosen = Chosen(Path(context.params.get("project_dir") or "."))
     models = sorted(file.stem for file in (chosen.folder() / "models").rglob("*.sql")) if chosen.exists() else []
     # What stands before the name, such as `+` or `a,`, is kept.
     before = re.sub(r"[^+@,]*$", "", typed)
@@ -103,22 +87,24 @@ def model_names(context: click.Context, _: click.Parameter | None, typed: str) -
     return [before + name for name in names if (before + name).startswith(typed)]
 
 
-def selection_options(command: Command) -> Command:
-    """The command, of class Selecting, gets `selection`."""
+class OnProject(click.Command):
+    """A command that takes the `shared` options before its own, and gets their values as `chosen`."""
 
-    models: dict[str, Any] = {"multiple": True, "metavar": "MODELS", "shell_complete": model_names}
+    shared: tuple[click.Option, ...] = (
+        click.Option(["--project-dir"], type=PATH, default=".", help="The folder of project.yml."),
+        click.Option(["-t", "--target"], help="A target of project.yml."),
+        click.Option(["--vars"], metavar="YAML", help="Values for var(), such as '{region: EU}'."),
+    )
 
-    @click.option("-s", "--select", help="Such as m, +m, m+, tag:t, path:models/x or state:modified.", **models)
-    @click.option("--exclude", help="Leave these out.", **models)
-    @click.option("--state", type=click.Path(exists=True, path_type=Path), help="An earlier manifest, or its folder.")
-    @functools.wraps(command)
-    def with_selection(select: tuple[str, ...], exclude: tuple[str, ...], state: Path | None, **others: Any) -> None:
-        command(selection=Selection(select, exclude, state), **others)
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        return [*self.shared, *super().get_params(ctx)]
 
-    return with_selection
+    def invoke(self, ctx: click.Context) -> Any:
+        ctx.params["chosen"] = Chosen(**{str(one.name): ctx.params.pop(str(one.name)) for one in self.shared})
+        return super().invoke(ctx)
 
 
-class Selecting(click.Command):
+class Selecting(OnProject):
     """As in dbt, `-s a b` selects both."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -128,6 +114,18 @@ class Selecting(click.Command):
                 spread.append(spread[-2])
             spread.append(word)
         return super().parse_args(ctx, spread)
+
+
+class OnModels(Selecting):
+    """A command that works on the selected models."""
+
+    _models = partial(click.Option, multiple=True, metavar="MODELS", shell_complete=model_names)
+    shared = (
+        *OnProject.shared,
+        _models(["-s", "--select"], help="Such as m, +m, m+, tag:t, path:models/x or state:modified."),
+        _models(["--exclude"], help="Leave these out."),
+        click.Option(["--state"], type=EXISTING_PATH, help="An earlier manifest, or its folder."),
+    )
 
     def shell_complete(self, ctx: click.Context, incomplete: str) -> list[CompletionItem]:
         if incomplete.startswith("-") or not (ctx.params.get("select") or ctx.params.get("exclude")):

@@ -9,14 +9,15 @@ from pathlib import Path
 
 import click
 
-from deidsql.cli.options import Chosen, Selecting, Selection, project_options, selection_options, working_on
+from deidsql.cli.group import cli
+from deidsql.cli.options import PATH, Chosen, OnModels, OnProject, working_on
 from deidsql.errors import StartError, each
 from deidsql.results import count
 
 
-@click.command()
-@click.argument("folder", type=click.Path(path_type=Path), default=".")
-@click.option("--from-dbt", "dbt", type=click.Path(path_type=Path), metavar="PATH", help="Convert this dbt project.")
+@cli.command()
+@click.argument("folder", type=PATH, default=".")
+@click.option("--from-dbt", "dbt", type=PATH, metavar="PATH", help="Convert this dbt project.")
 def init(folder: Path, dbt: Path | None) -> None:
     """Start a project in FOLDER, with invented data to try it on, or from a dbt project."""
     enter = "" if folder == Path() else f"cd {shlex.quote(str(folder))} && "
@@ -33,10 +34,8 @@ def init(folder: Path, dbt: Path | None) -> None:
         click.echo(f"Wrote a starter project. Next:\n    {enter}deidsql run")
 
 
-@click.command("compile", cls=Selecting)
-@project_options
-@selection_options
-def compile_(chosen: Chosen, selection: Selection) -> None:
+@cli.command("compile", cls=OnModels)
+def compile_(chosen: Chosen) -> None:
     """Check all models for leaks, with no Spark, data or key, and write their SQL to target/."""
     from deidsql.compiler.manifest import write_target
     from deidsql.project.schema import write_schemas
@@ -46,9 +45,8 @@ def compile_(chosen: Chosen, selection: Selection) -> None:
     if chosen.exists():
         with suppress(OSError):  # `write_target` says so, after the checks
             write_schemas(chosen.folder())
-    plan = chosen.plan()
+    plan, names = chosen.models(may_be_empty=True)
     each(check_source, plan.project.sources.values())
-    names = selection.of(plan, may_be_empty=True)
     write_target(plan)
     for model in (plan.models[name] for name in names):
         for waiver in model.waivers:
@@ -56,14 +54,11 @@ def compile_(chosen: Chosen, selection: Selection) -> None:
     click.echo(f"No leak in {count(len(names), 'model')}. The SQL is in target/compiled/.")
 
 
-@click.command(cls=Selecting)
-@project_options
-@selection_options
+@cli.command(cls=OnModels)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with each model's columns.")
-def ls(chosen: Chosen, selection: Selection, as_json: bool) -> None:
+def ls(chosen: Chosen, as_json: bool) -> None:
     """List the models, in the order that they are built."""
-    plan = chosen.plan()
-    models = [plan.models[name] for name in selection.of(plan, may_be_empty=True)]
+    plan, names = chosen.models(may_be_empty=True)
     listed = [
         {
             "name": model.name,
@@ -73,13 +68,12 @@ def ls(chosen: Chosen, selection: Selection, as_json: bool) -> None:
             "depends_on": [*model.direct_sources, *model.refs],
             "columns": [{"name": one.name, "class": one.class_, "macro": one.macro} for one in model.columns],
         }
-        for model in models
+        for model in (plan.models[name] for name in names)
     ]
-    click.echo(json.dumps(listed, indent=2) if as_json else "\n".join(model.name for model in models))
+    click.echo(json.dumps(listed, indent=2) if as_json else "\n".join(names))
 
 
-@click.command()
-@project_options
+@cli.command(cls=OnProject)
 def debug(chosen: Chosen) -> None:
     """Check the project, Java, Spark, the key and each source, and change nothing."""
     from importlib.metadata import version
@@ -95,8 +89,7 @@ def debug(chosen: Chosen) -> None:
         raise StartError(f"not ready: {', '.join(faults)}")
 
 
-@click.command()
-@project_options
+@cli.command(cls=OnProject)
 @click.option("--to", "folder", type=click.Path(path_type=Path, file_okay=False), help="Instead of the user's cache.")
 def pipelines(chosen: Chosen, folder: Path | None) -> None:
     """Download the spaCy pipeline of each language that `scrub` may meet, and print its licence.

@@ -1,40 +1,37 @@
 """`export`, `load` and `decrypt`: data leaves the warehouse, and the audit says so."""
 
+import dataclasses
 import os
 from pathlib import Path
 
 import click
 
-from deidsql.cli.options import Chosen, Selecting, Selection, project_options, selection_options, working_on
+from deidsql.cli.group import cli
+from deidsql.cli.options import PATH, Chosen, OnModels, OnProject, working_on
 from deidsql.errors import StartError
 from deidsql.results import count
 
 _overwrite = click.option("--overwrite", is_flag=True, help="Replace a file that exists.")
 
 
-@click.command(cls=Selecting)
-@project_options
-@selection_options
+@cli.command(cls=OnModels)
 @click.option("--format", "format_", type=click.Choice(["parquet", "csv"], False), help="By default, parquet.")
-@click.option(
-    "-o", "--output", type=click.Path(path_type=Path), help="A .parquet or .csv file, or a folder; by default exports/."
-)
+@click.option("-o", "--output", type=PATH, help="A .parquet or .csv file, or a folder; by default exports/.")
 @_overwrite
-def export(chosen: Chosen, selection: Selection, format_: str | None, output: Path | None, overwrite: bool) -> None:
+def export(chosen: Chosen, format_: str | None, output: Path | None, overwrite: bool) -> None:
     """Write published tables as Parquet or CSV, a file each."""
     from deidsql.deliver.export import export as export_table
     from deidsql.deliver.export import files_for
 
-    plan = chosen.plan()
-    files = files_for(plan, selection.of(plan), output or plan.project.root / "exports", format_, overwrite)
+    plan, names = chosen.models()
+    files = files_for(plan, names, output or plan.project.root / "exports", format_, overwrite)
     with working_on(plan) as workspace, workspace.inputs() as inputs:
         for name, path in files.items():
             rows = export_table(inputs, workspace.store, name, path)
             workspace.listener.note(f"Wrote {count(rows, 'row')} of {name} to {path}")
 
 
-@click.command()
-@project_options
+@cli.command(cls=OnProject)
 @click.argument("url")
 @click.option("--create", is_flag=True, help="First copy the source's schema, and make the database if there is none.")
 @click.option("--replace", is_flag=True, help="Discard the rows of a database that load filled before.")
@@ -55,12 +52,11 @@ def load(chosen: Chosen, url: str, create: bool, replace: bool, source: str | No
     click.echo(f"Loaded {rows} of {count(len(records), 'table')} into {target}")
 
 
-@click.command()
-@project_options
+@cli.command(cls=OnProject)
 @click.argument("values", nargs=-1)
 @click.option("-s", "--select", "model", metavar="MODEL", help="The model whose column it is.")
 @click.option("--column", help="The column to turn back, or that VALUES are from.")
-@click.option("-o", "--output", type=click.Path(path_type=Path), help="The .csv or .parquet file for a whole column.")
+@click.option("-o", "--output", type=PATH, help="The .csv or .parquet file for a whole column.")
 @click.option("--key", metavar="SPEC", help="The secret of encrypt(key=...), or an earlier key for encrypt_format.")
 @click.option("--reason", help="Why. It goes in the audit.")
 @_overwrite
@@ -87,10 +83,10 @@ def decrypt(
     from deidsql.deliver.decrypt import decrypt_column, decrypt_values
     from deidsql.deliver.files import check_free
 
-    plan = chosen.plan()
-    origin = (Selection((model,), ()).one_of(plan), column) if model and column else None
-    if origin and not plan.models[origin[0]].stored:
-        raise StartError(f"`{origin[0]}` is ephemeral, so it has no table")
+    plan, owner = dataclasses.replace(chosen, select=(model,)).one_model() if model else (chosen.plan(), None)
+    if owner and not owner.stored:
+        raise StartError(f"`{owner.name}` is ephemeral, so it has no table")
+    origin = (owner.name, column) if owner and column else None
     if output:
         check_free(output, overwrite)
     with working_on(plan, quiet=True) as workspace:

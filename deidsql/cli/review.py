@@ -9,7 +9,8 @@ from pathlib import Path
 
 import click
 
-from deidsql.cli.options import Chosen, Selecting, Selection, project_options, selection_options, working_on
+from deidsql.cli.group import cli
+from deidsql.cli.options import Chosen, OnModels, working_on
 from deidsql.errors import StartError
 
 # The columns of `audit`, each with the field that it shows.
@@ -20,14 +21,12 @@ _HISTORY = dict(
 _TABLES = dict(model="model", state="state", **_VERSIONS, run="run_id", user="user", rows="rows_total", k="k")
 
 
-@click.command(cls=Selecting)
-@project_options
-@selection_options
+@cli.command(cls=OnModels)
 @click.option("--limit", type=click.IntRange(1, 10_000), default=10, show_default=True, help="Rows to show.")
 @click.option("--reveal", is_flag=True, help="Show the rows that fail a test, and each raw text beside its finds.")
 @click.option("--reason", help="Why raw values must be seen. It goes in the audit.")
 @click.option("--to-pipe", is_flag=True, help="Let --reveal print where the output is no terminal.")
-def show(chosen: Chosen, selection: Selection, limit: int, reveal: bool, reason: str | None, to_pipe: bool) -> None:
+def show(chosen: Chosen, limit: int, reveal: bool, reason: str | None, to_pipe: bool) -> None:
     """Preview a model's protected rows, and publish nothing."""
     from deidsql.cli.tables import print_table
 
@@ -39,8 +38,7 @@ def show(chosen: Chosen, selection: Selection, limit: int, reveal: bool, reason:
         raise StartError(
             "--reveal would print raw values into a pipe, a file or a CI log", "run it in a terminal, or add --to-pipe"
         )
-    plan = chosen.plan()
-    model = plan.models[selection.one_of(plan)]
+    plan, model = chosen.one_model()
 
     from deidsql.develop.preview import preview, previewing
     from deidsql.develop.reveal import reveal as reveal_rows
@@ -55,15 +53,12 @@ def show(chosen: Chosen, selection: Selection, limit: int, reveal: bool, reason:
         print_table(rows.title, rows.columns, rows.cells)
 
 
-@click.command(cls=Selecting)
-@project_options
-@selection_options
+@cli.command(cls=OnModels)
 @click.option("--history", is_flag=True, help="List every audited action instead, oldest first.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with all that is recorded.")
-def audit(chosen: Chosen, selection: Selection, history: bool, as_json: bool) -> None:
+def audit(chosen: Chosen, history: bool, as_json: bool) -> None:
     """Say which run and rules made each table, and which tables need rebuilding."""
-    plan = chosen.plan()
-    names = selection.of(plan)
+    plan, names = chosen.models()
 
     from deidsql.storage.audit import read
     from deidsql.storage.provenance.freshness import CURRENT, freshness_of_tables
@@ -72,7 +67,7 @@ def audit(chosen: Chosen, selection: Selection, history: bool, as_json: bool) ->
         records = read(workspace.store)
         standing = {} if history else freshness_of_tables(plan, workspace.store, workspace.keyring, records)
     tables = [table for name, table in standing.items() if name in names]
-    if selection.select or selection.exclude:
+    if chosen.select or chosen.exclude:
         records = [record for record in records if record.model in names]
     if as_json:
         click.echo(json.dumps([asdict(one) for one in (records if history else tables)], indent=2))
@@ -92,9 +87,7 @@ def _print(columns: Mapping[str, str], rows: Sequence[Mapping[str, object]]) -> 
     print_table("", list(columns), cells)
 
 
-@click.command(cls=Selecting)
-@project_options
-@selection_options
+@cli.command(cls=OnModels)
 @click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="By default, target/report.html.")
 @click.option(
     "--sample",
@@ -104,10 +97,9 @@ def _print(columns: Mapping[str, str], rows: Sequence[Mapping[str, object]]) -> 
     metavar="ROWS",
     help="Rows of each table to measure utility on; with 0, no source is read.",
 )
-def report(chosen: Chosen, selection: Selection, output: Path | None, sample: int) -> None:
+def report(chosen: Chosen, output: Path | None, sample: int) -> None:
     """Write one HTML file of lineage, tests, risk and utility. It holds no value."""
-    plan = chosen.plan()
-    names = selection.of(plan)
+    plan, names = chosen.models()
     output = output or plan.project.root / "target" / "report.html"
     output.parent.mkdir(parents=True, exist_ok=True)
 

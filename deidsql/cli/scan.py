@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from deidsql.cli.options import Chosen, project_options
+from deidsql.cli.group import cli
+from deidsql.cli.options import Chosen, OnProject
 
 if TYPE_CHECKING:
     from deidsql.scan.draft import Drafts
@@ -22,14 +23,13 @@ def _pairs(context: click.Context, parameter: click.Parameter, given: tuple[str,
     return dict(pair.split("=", 1) for pair in given)
 
 
-@click.command()
+@cli.command(cls=OnProject)
 @click.argument("what", metavar="[PATH|URL|SOURCE]", required=False)
 @click.option("--write", is_flag=True, help="Draft a source and a model for each new table.")
 @click.option("--for", "purpose", type=click.Choice(_PURPOSES), help="What the draft is for.")
 @click.option("--rows", type=click.IntRange(1), default=50_000, show_default=True, help="Rows to sample of each table.")
 @click.option("--option", "options", multiple=True, metavar="NAME=VALUE", callback=_pairs, help="A source option.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@project_options
 def scan(
     chosen: Chosen,
     what: str | None,

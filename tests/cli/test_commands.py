@@ -104,5 +104,6 @@ def test_keys_are_made_named_and_shared_by_purpose(shop):
 def test_the_manual_names_every_command_and_option():
     manual = (Path(__file__).parents[2] / "docs/commands.md").read_text(encoding="utf-8")
     commands = [*cli.commands.values(), *cli.commands["keys"].commands.values()]
-    words = {command.name for command in commands} | {max(p.opts, key=len) for c in commands for p in c.params}
+    options = [one for command in commands for one in (*getattr(command, "shared", ()), *command.params)]
+    words = {command.name for command in commands} | {max(one.opts, key=len) for one in options}
     assert [word for word in sorted(words) if word not in manual.lower()] == []
