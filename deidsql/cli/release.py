@@ -47,9 +47,8 @@ def load(chosen: Chosen, url: str, create: bool, replace: bool, source: str | No
 
     target = parse(url, password=os.environ.get("DEIDSQL_LOAD_PASSWORD"))
     with working_on(chosen.plan()) as workspace:
-        records = load_tables(workspace, target, source, create, replace)
-    rows = count(sum(record.rows_read for record in records), "row")
-    click.echo(f"Loaded {rows} of {count(len(records), 'table')} into {target}")
+        rows = load_tables(workspace, target, source, create, replace)
+    click.echo(f"Loaded {count(sum(rows), 'row')} of {count(len(rows), 'table')} into {target}")
 
 
 @cli.command(cls=OnProject)

@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from deidsql.compiler.copies import copies
 from deidsql.compiler.plan import Plan
 from deidsql.databases.address import Address, is_database_url
 from deidsql.databases.loading.fill import Fill, fill, open_target
 from deidsql.databases.loading.target import Request
+from deidsql.deliver.load_erased import fitted
 from deidsql.deliver.load_rows import open_rows
 from deidsql.errors import DeidsqlError, StartError, did_you_mean, together
 from deidsql.project.records import MYSQL, SourceTable
 from deidsql.reading.names import fold
-from deidsql.results import Record
 from deidsql.runtime.workspace import Workspace
 from deidsql.sources.jdbc import address_of, name_in_database
 from deidsql.storage import audit
@@ -21,8 +22,8 @@ from deidsql.storage.provenance.freshness import CURRENT, Freshness, freshness_o
 from deidsql.storage.store import Store
 
 
-def load(workspace: Workspace, target: Address, source: str | None, create: bool, replaces: bool) -> list[Record]:
-    """Gives the audit's records, one a table."""
+def load(workspace: Workspace, target: Address, source: str | None, create: bool, replaces: bool) -> list[int]:
+    """Gives the number of rows that each table took."""
     plan, store, listener = workspace.plan, workspace.store, workspace.listener
     tables = _tables_to_fill(plan, source)
     request = Request(target, _source_of(list(tables.values()), target, create), create, replaces, listener.note)
@@ -37,8 +38,8 @@ def load(workspace: Workspace, target: Address, source: str | None, create: bool
             versions = {"rule_version": state.rule_version, "table_version": state.table_version}
             records.append(store.record("load", name, rows_read=rows.number, notes=[f"into {target}"], **versions))
         with audit.disclosing(store, *records):
-            fill(database, target.dialect, fills, listener, fold)
-    return records
+            loaded = fill(database, target.dialect, fills, listener, fold, partial(fitted, inputs, listener, fills))
+    return loaded
 
 
 def _tables_to_fill(plan: Plan, source: str | None) -> dict[str, SourceTable]:

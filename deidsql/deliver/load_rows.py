@@ -33,7 +33,7 @@ def open_rows(inputs: Inputs, name: str, table: Table) -> Rows:
     if footers and all(_is_plain(footer, columns) for footer in footers):
         return Rows(columns, sum(footer.num_rows for footer in footers), partial(_from_files, paths))
     published = inputs.relation(name)
-    return Rows(columns, published.read, partial(_through_spark, published.rows))
+    return Rows(columns, published.read, partial(through_spark, published.rows))
 
 
 def _is_plain(footer: pq.FileMetaData, columns: Sequence[str]) -> bool:
@@ -48,7 +48,7 @@ def _from_files(paths: Sequence[str], columns: Mapping[str, Column]) -> Iterator
                 yield pa.Table.from_batches([batch]).select(list(columns))
 
 
-def _through_spark(rows: DataFrame, columns: Mapping[str, Column]) -> Iterator[pa.Table]:
+def through_spark(rows: DataFrame, columns: Mapping[str, Column]) -> Iterator[pa.Table]:
     cells = (_flat(named(name), rows.schema[name].dataType, column.is_array) for name, column in columns.items())
     return arrow_tables(rows.select(*(cell.alias(f"c{number}") for number, cell in enumerate(cells))))
 

@@ -20,7 +20,7 @@ from deidsql.macros.values import CASELESS
 from deidsql.project.sources.subjects import EVERYWHERE, kind_by_name
 from deidsql.results import count
 from deidsql.safety.foreign_keys import dangling
-from deidsql.sources.erased_children import columns_to_blank
+from deidsql.sources.erased_children import columns_to_blank, marked_children
 from deidsql.storage.codes import Coding
 from deidsql.storage.provenance.origins import ColumnOrigins
 
@@ -83,15 +83,9 @@ def clear_dangling(link: Link, child: DataFrame, parent: DataFrame) -> Cleared |
     keys = dangling(link, child, parent).select(*map(named, link.columns)).distinct()
     if keys.isEmpty():
         return None
-    marked, found = (
-        child.join(keys.withColumn(FOUND, F.lit(True)), list(link.columns), "left"),
-        F.col(FOUND).isNotNull(),
-    )
-    stored = dict(zip(link.reference.columns, link.columns, strict=True))
-    blanked = {
-        stored[name]: F.when(~found, named(stored[name])) for name in columns_to_blank(link.table, link.reference)
-    }
-    return Cleared(child.schema, marked.withColumns(blanked | {_THEIRS: found & F.lit(not blanked), _MENTIONED: found}))
+    blank, found = columns_to_blank(link), F.col(FOUND)
+    rows = marked_children(link, child, keys, blank)
+    return Cleared(child.schema, rows.withColumns({_THEIRS: found & F.lit(not blank), _MENTIONED: found}))
 
 
 def _count_matches(people: People, rows: DataFrame, names: Collection[str]) -> dict[str, int]:

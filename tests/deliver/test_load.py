@@ -31,6 +31,33 @@ SCHEMA = """
     insert into "Visit Log" (email, until)
         values ('canary@example.com', 'infinity'), (null, '2024-01-02 03:04:05.6+01');
 """
+CHAT = """
+    create table post (id int primary key, email text not null);
+    create table reply (id int primary key, email text not null, post int not null references post,
+        quotes int references reply, cc text not null);
+    insert into post values (1, '1@example.com'), (2, '2@example.com');
+    insert into reply values (1, '2@example.com', 1, null, '3@example.com'),
+        (2, '2@example.com', 2, null, '1@example.com'), (3, '2@example.com', 2, 1, '3@example.com'),
+        (4, '2@example.com', 2, 3, '3@example.com');
+"""
+CHAT_SOURCES = """
+    sources:
+      - name: app
+        jdbc: URL
+        tables:
+          - name: post
+            subject: email
+            columns: [{name: id, class: public, data_type: int}, {name: email, class: email}]
+          - name: reply
+            subject: email
+            references: [{columns: post, to: post, to_columns: id}, {columns: quotes, to: reply, to_columns: id}]
+            columns:
+              - {name: id, class: public, data_type: int}
+              - {name: email, class: email}
+              - {name: post, class: public, data_type: int}
+              - {name: quotes, class: public, data_type: int}
+              - {name: cc, class: email}
+"""
 
 
 @pytest.fixture
@@ -73,6 +100,25 @@ def test_only_current_tables_are_loaded_and_each_load_is_audited(spark, app, pos
     [record] = [one for one in json.loads(app("audit", "--history", "--json")) if one["action"] == "load"]
     assert (record["model"], record["rows_read"], record["notes"]) == ("visits", 2, [f"into {target}"])
     assert "canary" not in app.said + loaded
+
+
+def test_a_row_that_cannot_be_without_an_erased_one_is_left_out_with_those_that_need_it(spark, tmp_path, postgres_shop):
+    postgres_shop.execute(f"create database {(name := new_name('chat'))}")
+    postgres_shop.execute(CHAT, name)
+    chat = Shop(tmp_path, spark, CHAT_SOURCES.replace("URL", postgres_shop.url_of(name, "analyst")))
+    chat.env |= {"PGPASSWORD": PASSWORDS["analyst"], "DEIDSQL_LOAD_PASSWORD": PASSWORDS["dev"]}
+    email = "<< pseudonymize('email') >>"
+    chat.model("post", f"select id, {email} from << source('app', 'post') >>")
+    chat.model("reply", f"select id, {email}, post, quotes, << pseudonymize('cc') >> from << source('app', 'reply') >>")
+    chat("run")
+    chat("erase", "-", "--yes", stdin="1@example.com")
+    assert chat.column("reply", "id") == [1, 2, 3, 4]
+
+    target = login(postgres_shop, new_name(), "dev")
+    said = chat("load", target, "--create")
+    assert "Left out 2 rows of reply" in said and "Loaded 3 rows of 2 tables" in said
+    _, replies = contents(target).values()
+    assert replies.select(["id", "quotes"]).to_pydict() == {"id": ["3", "4"], "quotes": [None, "3"]}
 
 
 def test_what_cannot_work_is_said_before_spark_starts(app, postgres_shop, tmp_path):

@@ -119,14 +119,17 @@ def test_rows_with_no_subject_go_with_the_erased_row_that_they_hang_from(spark):
     people = table("people", "people", subject="id")
     people = replace(people, columns=(replace(people.columns[0], class_="email"), people.columns[1]))
     sources = {one.id: one for one in (people, table("orders", "people"), table("lines", "orders"))}
+    replies = Reference(("reply_to",), "lines", ("id",), PLACE)
+    sources["landing.lines"] = replace(lines := sources["landing.lines"], references=(*lines.references, replies))
     rows = {
-        "people": f"('{email(1)}', null), ('{email(2)}', '{email(1)}')",
-        "orders": f"('a', '{email(1)}'), ('b', '{email(2)}')",
-        "lines": "('x', 'a'), ('y', 'b'), ('z', null)",
+        "people": f"('{email(1)}', null), ('{email(2)}', '{email(1)}') t(id, parent)",
+        "orders": f"('a', '{email(1)}'), ('b', '{email(2)}') t(id, parent)",
+        "lines": "('x', 'a', 'v'), ('y', 'b', null), ('z', null, 'y'), ('w', 'b', 'x'), ('v', null, 'w'),"
+        " ('u', null, 'v') t(id, parent, reply_to)",
     }
 
     def whole(one):
-        return spark.sql(f"select * from values {rows[one.name]} t(id, parent)")
+        return spark.sql(f"select * from values {rows[one.name]}")
 
     erased = Erasures("US").with_values("email", ["email"], [email(1)])
     children, lines = ErasedChildren(erased, sources, whole, lambda frame: frame), sources["landing.lines"]

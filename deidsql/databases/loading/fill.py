@@ -44,8 +44,18 @@ def open_target(request: Request) -> AbstractContextManager[Target]:
     return open_mysql(request) if request.target.dialect == MYSQL else open_postgres(request)
 
 
-def fill(target: Target, dialect: str, fills: Sequence[Fill], listener: Listener, fold: Callable[[str], str]) -> None:
-    """A model's column fills the table's column of the same name, or else of the same name after `fold`."""
+def fill(
+    target: Target,
+    dialect: str,
+    fills: Sequence[Fill],
+    listener: Listener,
+    fold: Callable[[str], str],
+    refit: Callable[[Mapping[str, set[str]]], Sequence[Fill]] | None = None,
+) -> list[int]:
+    """A model's column fills the table's column of the same name, or else of the same name after `fold`.
+
+    `refit` is told each model's columns that may not be NULL, and gives the same fills with the rows to load.
+    """
     done = 0  # how many tables are loaded; the indexes and constraints count as one more
 
     def working(step: str, rows_done: int = 0, rows: int = 0) -> None:
@@ -65,7 +75,10 @@ def fill(target: Target, dialect: str, fills: Sequence[Fill], listener: Listener
     matched = [_columns_of(one, table, fold) for one, table in paired]  # a mismatch fails before any loading
     if unfilled := [table.name for table in tables if table not in [filled for _, filled in paired]]:
         listener.note(f"No model fills {', '.join(unfilled)}, so {'they stay' if unfilled[1:] else 'it stays'} empty.")
-    work = [(one, table, columns) for (one, table), columns in zip(paired, matched, strict=True)]
+    if refit:
+        required = ({name for name, column in columns.items() if not column.nullable} for columns in matched)
+        fills = refit({one.model: names for one, names in zip(fills, required, strict=True)})
+    work = [(one, table, columns) for one, (_, table), columns in zip(fills, paired, matched, strict=True)]
     with closing(_ahead(chunk for each in work for chunk in (_chunks(*each, dialect)))) as made:
         for one, table, columns in work:
             working(f"loading {one.table}")
@@ -75,6 +88,7 @@ def fill(target: Target, dialect: str, fills: Sequence[Fill], listener: Listener
                 raise DeidsqlError(f"`{table.name}` took {taken:,} of the {count(one.rows, 'row')} of `{one.model}`")
             done += 1
     target.finish(working)
+    return [one.rows for one in fills]
 
 
 def _chunks(one: Fill, table: Table, columns: Mapping[str, Column], dialect: str) -> Iterator[_Chunk | None]:
