@@ -13,13 +13,15 @@ from deidsql.engine.failures import explained
 from deidsql.errors import DeidsqlError
 from deidsql.lifecycle.erase_groups import failed_groups, too_few, too_few_joined
 from deidsql.lifecycle.erase_people import People
-from deidsql.lifecycle.erase_private import clear_crosswalk, clear_quarantine, clear_state, clear_vault
+from deidsql.lifecycle.erase_private import clear_crosswalk, clear_quarantine, clear_vault
+from deidsql.lifecycle.erase_state import clear_state, forget_filtered_keys
 from deidsql.lifecycle.erase_tables import Cleared, advice, clear, clear_dangling, other_matches
 from deidsql.lifecycle.purge import discard_with_state
 from deidsql.lifecycle.reach import doubts, kinds_meant, must_rebuild, roles_in, search_by, search_for
 from deidsql.results import FAILED, PASSED, SKIPPED, Listener, Record
 from deidsql.runtime import loss
 from deidsql.runtime.builder import Options
+from deidsql.runtime.inputs import Inputs
 from deidsql.runtime.orphans import settle_orphans, why_it_stays
 from deidsql.runtime.run import NewBuilder, build, claim_all, prepare
 from deidsql.runtime.workspace import Workspace
@@ -78,6 +80,8 @@ def erase(
     eraser = _Eraser(plan, store, keyring, listener, people, these, result, confirmed, accept_loss)
     eraser.clear_models(workspace.builder)
     eraser.clear_withdrawn()
+    with workspace.inputs() as inputs:
+        eraser.clear_filtered_keys(inputs)
     eraser.name_the_rest()
     # The vault is cleared only once all tables were searched: a second try needs the tokens to find their rows.
     if eraser.searched_all:
@@ -109,6 +113,7 @@ class _Eraser:
     tokens: set[str] = field(default_factory=set)  # all that their rows held
     remaining: list[DataFrame] = field(default_factory=list)  # the rows that stay, of each table
     _kept: dict[str, DataFrame] = field(default_factory=dict)  # by model that was searched
+    _filtering: set[str] = field(default_factory=set)  # models whose state may have more keys of theirs
 
     def clear_models(self, new_builder: NewBuilder) -> None:
         """Search each table or rebuild it, and withdraw those whose groups are then too small."""
@@ -138,6 +143,15 @@ class _Eraser:
         for one in withdrawn_tables(self._store):
             with self._trying(name := f"{one.model} (withdrawn)"):
                 self._search_withdrawn(name, one)
+
+    def clear_filtered_keys(self, inputs: Inputs) -> None:
+        """Call this once all tables are without them, as a model's feed may be one."""
+        tables = [(name, self._store.table(name)) for name in self._store.built_models()]
+        tables += [(one.model, one.table) for one in withdrawn_tables(self._store)]
+        for name, table in (pair for pair in tables if pair[0] in self._filtering):
+            with self._trying(name):
+                if why := forget_filtered_keys(inputs, self._store, self._keyring, name, table, self.accept_loss):
+                    self.result.unreached[name] = why
 
     def name_the_rest(self) -> None:
         """Report the tables that the erasure may not change, and the columns that might mean these people."""
@@ -219,7 +233,7 @@ class _Eraser:
         if why := too_few(model, cleared.kept):
             self.result.withdrawn[model.name] = why
         if self.confirmed:
-            clear_state(self.plan, self._store, self._keyring, self.people, model.name, table, cleared)
+            self._clear_state(model.name, table, cleared)
             record, state = self._store.record("erase", model.name), load_state(self._store, model.name)
             record.rule_version, record.key_id = map(table.properties().get, (rules.RULE_VERSION, rules.KEY_ID))
             record.rows_total, removed, mentions = cleared.counts
@@ -229,6 +243,10 @@ class _Eraser:
             journal.commit(self._store, record, write, model.config.publish, state, forget=True)
             self.records.append(record)
         self._kept[model.name] = table.read() if self.confirmed else cleared.kept
+
+    def _clear_state(self, model: str, table: Table, cleared: Cleared) -> None:
+        if clear_state(self.plan, self._store, self._keyring, self.people, model, table, cleared):
+            self._filtering.add(model)
 
     def _rebuild(self, new_builder: NewBuilder) -> None:
         result, options = self.result, Options("erase", full_refresh=True, accept_loss=self.accept_loss, forget=True)
@@ -281,7 +299,7 @@ class _Eraser:
         if reads_them or search.texts:
             self._count(name, cleared)
             if self.confirmed:
-                clear_state(self.plan, self._store, self._keyring, self.people, one.model, table, cleared)
+                self._clear_state(one.model, table, cleared)
                 table.rewrite(cleared.kept)
         self.remaining.append(table.read() if self.confirmed else cleared.kept)
 

@@ -1,7 +1,4 @@
-"""Take people out of the vault, the quarantine, the crosswalk and the increments' state.
-
-The functions for those three tables give the number of rows.
-"""
+"""Take people out of the vault, the quarantine and the crosswalk. Each function gives the number of rows."""
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
@@ -12,16 +9,14 @@ from pyspark.sql import functions as F
 from deidsql.compiler.plan import Plan
 from deidsql.engine.columns import any_of
 from deidsql.lifecycle.erase_people import People, collected, is_among
-from deidsql.lifecycle.erase_tables import Cleared, entry, vault_entries
+from deidsql.lifecycle.erase_tables import entry, vault_entries
 from deidsql.macros.builtin.keyed import tokenize
 from deidsql.project.records import Project, SourceColumn, SourceTable
 from deidsql.project.sources.subjects import entity_of
-from deidsql.runtime.increments.versions import StoredVersions, key_of
 from deidsql.sources.erasures import Erasures, texts_of
 from deidsql.sources.read import is_all_purged, read_source
 from deidsql.storage.codes import Coding, codes_for
 from deidsql.storage.keyring import Keyring
-from deidsql.storage.state import save_state, state_of
 from deidsql.storage.store import CROSSWALK, QUARANTINE, Store
 from deidsql.storage.table import Table
 from deidsql.storage.vault import entity_in
@@ -91,27 +86,6 @@ def clear_crosswalk(plan: Plan, store: Store, people: People, confirmed: bool) -
     while older := collected(table.read().where(is_among(F.col("new"), codes)), F.col("old")) - codes:
         codes |= older
     return _remove(table, is_among(F.col("new"), codes), confirmed)
-
-
-def clear_state(
-    plan: Plan, store: Store, keyring: Keyring, people: People, name: str, table: Table, cleared: Cleared
-) -> None:
-    """An increment keeps a hash of each `unique_key`, with its latest watermark. Call this before the commit."""
-    state = state_of(store, name, table)
-    if not state or not (marks := StoredVersions.of(store, keyring, name, state)).parts:
-        return
-    # The hash covers the names as the model spells them.
-    spelled = {key.lower(): key for key in plan.models[name].config.unique_key} if name in plan.models else {}
-    keys = tuple(spelled.get(key, key) for key in state.merged_by[1])
-    gone = table.read().select(key_of(keys)).subtract(cleared.kept.select(key_of(keys)))
-    # A key whose latest row the model filters out is in no table. Where it is their code, it can be worked out.
-    for field in (one for one in cleared.about if [one.name.lower()] == state.merged_by[1]):
-        codes = [(code,) for code in people.codes(Coding.stored(field)) or ()]
-        typed = store.engine.spark.createDataFrame(codes, "code string")
-        typed = typed.selectExpr(f"try_cast(code AS {field.dataType.simpleString()})").toDF(*keys)
-        gone = gone.union(typed.select(key_of(keys)))
-    parts = marks.rewritten(lambda rows: rows.join(gone.toDF("key"), "key", "anti"))
-    save_state(store, name, replace(state, marks=parts))
 
 
 def _their_other_values(

@@ -77,24 +77,33 @@ def test_an_erased_person_is_in_no_file_and_does_not_come_back(shop):
 
 
 def test_an_increments_state_forgets_their_keys_and_keeps_the_others(shop):
-    config = "<< config(materialized='incremental', unique_key='Person', watermark='seen') >>"
-    shop.model("people", f"{config} {KEYED} {FROM_PEOPLE} where remark = 'fine'")
-    shop.model("by_id", f"{config.replace('Person', 'id')} {KEYED} {FROM_PEOPLE}")
+    keys = {"Person": lambda n: {"Person": pseudonym(n)}, "id": lambda n: {"id": n}}
+    for key in keys:
+        config = f"<< config(materialized='incremental', unique_key='{key}', watermark='seen') >>"
+        shop.model(f"by_{key.lower()}", f"{config} {KEYED} {FROM_PEOPLE} where remark = 'fine'")
     shop.land("a", 1, 2, person(3, remark="left"), person(4, remark="left"))
+    shop.land("b", person(5, remark="left"))
     shop("run")
 
-    def remembered(model, key):
-        kept = bytes_under(shop.root / ".deidsql/state" / model)
-        texts = {n: json.dumps(key(n), separators=(",", ":")) for n in range(1, 5)}
+    def remembered(key):
+        kept = bytes_under(shop.root / f".deidsql/state/by_{key.lower()}")
+        texts = {n: json.dumps(keys[key](n), separators=(",", ":")) for n in range(1, 6)}
         return [n for n, text in texts.items() if hashlib.sha256(text.encode()).hexdigest().encode() in kept]
 
-    keys = {"people": lambda n: {"Person": pseudonym(n)}, "by_id": lambda n: {"id": n}}
-    assert [remembered(*one) for one in keys.items()] == [[1, 2, 3, 4]] * 2
+    assert list(map(remembered, keys)) == [[1, 2, 3, 4, 5]] * 2
     shop("erase", "-", "--yes", stdin=f"{email(1)}\n{email(3)}")
-    assert [remembered(*one) for one in keys.items()] == [[2, 4]] * 2
-    shop.land("late", person(4, seen="2024-01-01 00:00:00"), 5)
-    shop("run", "-s", "people")
-    assert shop.column("people", "id") == [2, 5]
+    assert list(map(remembered, keys)) == [[2, 4, 5]] * 2
+
+    # With its file gone, nothing says whose the id 5 was.
+    (shop.root / "data/people/b.csv").unlink()
+    assert "by_id: its state has the hashes of 1 key" in shop("erase", "-", "--yes", stdin=email(5), status=1)
+    assert list(map(remembered, keys)) == [[2, 4], [2, 4, 5]]
+    shop("erase", "-", "--yes", "--accept-loss", stdin=email(5))
+    assert remembered("id") == [2, 4]
+
+    shop.land("late", person(4, seen="2024-01-01 00:00:00"), 6)
+    shop("run")
+    assert shop.column("by_person", "id") == shop.column("by_id", "id") == [2, 6]
 
 
 def test_rows_that_refer_to_theirs_go_or_lose_the_reference(shop):
