@@ -1,6 +1,7 @@
 """Writes target/compiled/ and target/manifest.json. Neither holds a key or a row."""
 
 import json
+import posixpath
 import re
 import shutil
 from collections.abc import Iterable, Mapping
@@ -17,7 +18,13 @@ from deidsql.project.models.data_tests import BUILT_IN
 from deidsql.project.records import ColumnTest, ModelConfig, Project, Settings, SourceColumn, SourceTable
 from deidsql.project.secret_specs import safe_to_keep
 
-VERSION = 3
+VERSION = 4
+# The settings of a connection, and the options, that say which rows a source has.
+_CHOOSING = (
+    *("dbtable", "query", "sessioninitstatement", "topic", "subscribe", "subscribepattern", "assign"),
+    *("bootstrap_servers", "kafka.bootstrap.servers", "startingoffsets", "sheet"),
+    *("versionasof", "timestampasof", "startingversion", "startingtimestamp"),
+)
 
 
 def write_target(plan: Plan) -> None:
@@ -139,6 +146,7 @@ def _settings(settings: Settings) -> dict[str, Any]:
 def _source(table: SourceTable) -> dict[str, Any]:
     """Without what may hold a password or a person."""
     left_out = ("source", "name", "path", "table", "connection", "options", "exclude", "subset", "columns", "tests")
+    left_out += ("given_path", "schema", "identifier")
     subset, freshness = table.subset, table.freshness
     chosen = subset and (subset.fraction, (subset.where or "").split(), table.name in subset.whole)
     return {
@@ -147,7 +155,27 @@ def _source(table: SourceTable) -> dict[str, Any]:
         "references": [_plain(one) | {"to": f"{table.source}.{one.to}"} for one in table.references],
         "freshness": freshness and _plain(freshness) | {"filter": freshness.filter and digest(freshness.filter)},
         "rows": digest(chosen, sorted(table.exclude)),
+        "found_by": {name: digest(value.split()) for name, value in _found_by(table).items() if value},
     }
+
+
+def _found_by(table: SourceTable) -> dict[str, str | None]:
+    """The settings that say where its rows are. Even the hash of a password could be guessed, so logins stay out."""
+    given = {name.lower(): value for name, value in {**table.connection, **table.options}.items()}
+    is_named = table.format == "jdbc" and not given.keys() & {"dbtable", "query"}
+    return {name: given.get(name) for name in _CHOOSING} | {
+        "path": table.given_path and posixpath.normpath(table.given_path),
+        "table": table.table,
+        "url": _without_login(given.get("url", "")),
+        "schema": table.schema,
+        "identifier": table.identifier or table.name if is_named else None,
+    }
+
+
+def _without_login(url: str) -> str:
+    """Its host and its database, which some drivers take as a parameter."""
+    address = re.split(r"[?;&:](?=\w+=)", url)[0].rpartition("@")[2].rpartition("//")[2]
+    return " ".join([address, *re.findall(r"(?i)\b(?:database|databaseName|db|currentSchema)=([^;&]*)", url)])
 
 
 def _source_column(column: SourceColumn) -> dict[str, Any]:

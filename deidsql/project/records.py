@@ -199,6 +199,7 @@ class SourceTable:
     columns: tuple[SourceColumn, ...]
     format: str  # csv, json, parquet, delta, table, jdbc or kafka
     path: str | None = None  # an absolute path, glob or URI
+    given_path: str | None = None  # as it is written, and so the same in every checkout
     table: str | None = None
     connection: Mapping[str, str] = field(default_factory=dict, repr=False)  # the `jdbc:` or `kafka:` block
     options: Mapping[str, str] = field(default_factory=dict)

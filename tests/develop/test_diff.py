@@ -375,6 +375,18 @@ def test_by_default_it_compares_with_where_the_branch_left_main_and_changes_no_f
     assert files() == before
 
 
+def test_a_source_with_another_path_cannot_be_compared(tmp_path):
+    repository = Repository(tmp_path, "project")
+    repository.edit(CLINIC, "data/visits.csv", "../visits.csv")
+    repository.commit()
+    repository.edit(CLINIC, "../visits.csv", "./../visits.csv")
+    assert repository.said() == []
+    repository.edit(CLINIC, "visits.csv", "all_visits.csv")
+    [change] = repository.found()["changes"]
+    assert (change["verdict"], change["tables"]) == ("cannot be compared", ["visits"])
+    assert "`path` has changed" in change["sentence"]
+
+
 def test_a_project_that_the_ref_lacks_is_all_new(tmp_path):
     repository = Repository(tmp_path, "one")
     repository.git("mv", "one", "two")

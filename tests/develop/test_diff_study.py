@@ -139,6 +139,19 @@ IDLE = "<% test not_null(model, column_name) %> select * from << model >> where 
 # Each with words of the sentence that must fail the diff.
 WEAKENINGS = {
     "no more statistics": ("`aggregate` is", "models/units.sql", "<< config(aggregate=true) >>", ""),
+    "another database": ("`ehr.patient`: `url` has changed", SOURCES, "db/ehr", "db/other"),
+    "another table": (
+        "`identifier` has changed",
+        SOURCES,
+        "- name: patient\n",
+        "- name: patient\n        identifier: staff\n",
+    ),
+    "another query": (
+        "`query` has changed",
+        SOURCES,
+        "- name: patient\n",
+        "- name: patient\n        jdbc: {query: select 1}\n",
+    ),
     "smaller groups": ("`k_anonymity` is `2`", DAILY, "=true", "=true, k_anonymity=2"),
     "groups of rows": ("`k_counts`", DAILY, "=true", "=true, k_counts='rows'"),
     "days for months": ("`daily.month`", DAILY, "trunc(taken, 'month')", "taken"),
@@ -295,7 +308,14 @@ HARMLESS = {
         *(part for path, text in FILES.items() if "'ehr'" in text for part in (path, "'ehr'", "'clinic'")),
     ),
     "a referenced table's name": (
-        *(SOURCES, "- name: patient\n", "- name: person\n", SOURCES, "to: patient", "to: person"),
+        *(
+            SOURCES,
+            "- name: patient\n",
+            "- name: person\n        identifier: patient\n",
+            SOURCES,
+            "to: patient",
+            "to: person",
+        ),
         *(SOURCES, "table: patient", "table: person"),
         *(
             part
@@ -458,6 +478,25 @@ def test_rows_that_may_be_more_fail(tmp_path, name):
     verdict, old, new = ROWS[name]
     diff = compare(compiled("old", *old), compiled("new", *new), tmp_path)
     assert [change.verdict for change in diff.changes] == [verdict], said(diff)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "same"),
+    [
+        ("pay <> debt", "debt != pay", True),
+        ("pay > 1", "1 < pay", True),
+        ("pay > 1", "1 > pay", False),
+        ("pay + debt >= 1", "1 <= debt + pay", True),
+        ("pay - debt >= 1", "debt - pay >= 1", False),
+        ("pay in (1, 2)", "pay in (2, 1)", True),
+        ("pay = 1 or pay = 2 or (debt = 3 and pay = 4)", "(pay = 4 and debt = 3) or (pay = 2 or pay = 1)", True),
+        ("pay = 1 or (debt = 3 and pay = 4)", "(pay = 1 or debt = 3) and pay = 4", False),
+    ],
+)
+def test_operands_may_change_places_where_that_changes_no_row(tmp_path, old, new, same):
+    sides = (manifest_after(tmp_path, "models/first.sql", None, f"{ALL} where {one}") for one in (old, new))
+    diff = compare(*sides, tmp_path)
+    assert (diff.fails, bool(diff.changes)) == (not same, not same), said(diff)
 
 
 def test_the_manifest_holds_no_password_and_no_value_that_a_setting_lists(before):

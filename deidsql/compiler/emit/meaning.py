@@ -13,6 +13,8 @@ from deidsql.compiler.trace.draft import Traced
 Columns = dict[str, str]  # each one's hash, by its name in lower case
 _AS_IS = "="  # before the name of a source column that no SQL has changed
 _LOSSLESS = ("string", "date", "timestamp")
+_EITHER_WAY = ("=", "<>", "<=>", "IS DISTINCT FROM", "+", "*")
+_MIRRORED = {">": "<", ">=": "<="}
 
 
 def digest(*parts: object) -> str:
@@ -116,7 +118,7 @@ class _Reader:
             case tree.Join(left, kind, _, right, condition):
                 self.table(left), self.table(right)
                 kinds = " ".join(word for word in kind if word not in ("INNER", "OUTER"))
-                self.conditions += [f"JOIN {kinds} {one}" for one in (self._conjuncts(condition) if condition else "")]
+                self.conditions += [f"JOIN {kinds} {one}" for one in (self._operands(condition) if condition else "")]
             case _:
                 if isinstance(node, tree.Pivot):
                     self.table(node.tables)
@@ -162,15 +164,15 @@ class _Reader:
         for ref in clauses:
             match self._tree.nodes[ref]:
                 case tree.Where(condition) | tree.Clause("HAVING" | "QUALIFY", (condition,)):
-                    self.conditions += [f"FILTER {one}" for one in self._conjuncts(condition)]
+                    self.conditions += [f"FILTER {one}" for one in self._operands(condition)]
                 case tree.Clause("LIMIT" | "OFFSET"):
                     self.conditions.append(f"FILTER {self.value(ref)}")
 
-    def _conjuncts(self, ref: tree.Ref) -> Iterator[str]:
+    def _operands(self, ref: tree.Ref, chained: str = "AND") -> Iterator[str]:
         waiting = [ref]
         while waiting:
             match self._tree.nodes[one := waiting.pop()]:
-                case tree.Operator("AND", str(left), right):
+                case tree.Operator(operator, str(left), right) if operator == chained:
                     waiting += [left, right]
                 case tree.Bracketed((inner,)):
                     waiting.append(inner)
@@ -200,8 +202,14 @@ class _Reader:
                 return self.value(inner)
             case tree.Cast(inner, type_) if type_.lower() in _LOSSLESS and self.value(inner).startswith(_AS_IS):
                 return self.value(inner)
-            case tree.Operator("=", str(left), right):
-                return digest("=", sorted([self.value(left), self.value(right)]))
+            case tree.Operator("AND" | "OR" as operator):
+                return digest(operator, sorted(self._operands(ref, operator)))
+            case tree.Operator(operator, str(left), right) if operator in _EITHER_WAY:
+                return digest(operator, sorted([self.value(left), self.value(right)]))
+            case tree.Operator(operator, str(left), right) if operator in _MIRRORED:
+                return self.value(self._tree.add(tree.Operator(_MIRRORED[operator], right, left)))
+            case tree.Operator("IN", str(left), right) if isinstance(listed := self._tree.nodes[right], tree.Bracketed):
+                return digest("IN", self.value(left), sorted(map(self.value, listed.items)))
             case tree.Call(name, arguments):
                 udf = self._project.udfs.get(self._udfs[name].params.get("udf", "")) if name in self._udfs else None
                 return digest(code_meaning(udf.code, udf.name) if udf else name.lower(), self._parts(arguments))

@@ -80,6 +80,10 @@ class _Comparison:
                     self._add(finding, self.places.below(place, "references"), tables, code(name))
                 if old["rows"] != source["rows"]:
                     self._add((Verdict.UNKNOWN, "`subset` or `exclude` takes other rows"), place, tables, code(name))
+                was, now = old["found_by"].items(), source["found_by"].items()
+                if moved := sorted(now - was or was - now):
+                    said = f"{code(moved[0][0])} has changed, so it may have other people, or other data in its columns"
+                    self._add((Verdict.UNKNOWN, said), self.places.below(place, moved[0][0]), tables, code(name))
                 own = [test for test in old["tests"] if not test["of_column"] or test["column"] in source["columns"]]
                 self._tests(name, name, own, source["tests"], {})
         old, new = (_source_columns(manifest) for manifest in (self.before, self.after))

@@ -65,8 +65,8 @@ MODEL = _rules(
     max_suppressed=_changed,
 )
 SOURCE = _rules(
-    *("place", "columns", "format", "owner", "on_bad_row", "max_bad_rows", "dialect", "schema", "identifier"),
-    *("references", "freshness", "tests", "rows"),
+    *("place", "columns", "format", "owner", "on_bad_row", "max_bad_rows", "dialect"),
+    *("references", "freshness", "tests", "rows", "found_by"),
     subject=_set,
     retention_days=lower,
 )

@@ -153,6 +153,7 @@ def _table(node: Node, root: Path, source: Node, seed: bool = False) -> SourceTa
         columns=_without_clashes(fields["columns"] if flat else each(_nested, fields["columns"])),
         format=kind,
         path=fields.get("path"),
+        given_path=entries["path"].text() if "path" in entries else None,
         connection=fields[kind] if kind in ("jdbc", "kafka") else {},
         dialect=dialect,
         tests=tests_of(node),
