@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
+import pyarrow as pa
 from pyspark.sql import DataFrame
 
 from deidsql.storage.location import Location
@@ -66,6 +67,10 @@ class Table(Protocol):
     def plain_files(self) -> list[str]:
         """Parquet files on this machine that hold its rows as they are. Empty if it takes Delta to read them."""
         return []
+
+    def append_without_spark(self, rows: pa.Table) -> bool:
+        """False if it takes `append`."""
+        return False
 
     def exists(self) -> bool:
         return self.version() is not None

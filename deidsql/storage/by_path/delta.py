@@ -5,14 +5,17 @@ import json
 import re
 import threading
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
+import pyarrow as pa
 from pyspark.sql import DataFrame
 
 from deidsql.engine.session import setting
 from deidsql.project.nesting import quote
 from deidsql.storage.by_path.files import LocalLocation
 from deidsql.storage.by_path.history import delete_log_before, delete_unused_files, require_checkpoint
+from deidsql.storage.by_path.log import Plain, plain
 from deidsql.storage.delta import RETENTION, SqlTable
 
 _TAG = "spark.databricks.delta.commitInfo.userMetadata"
@@ -42,14 +45,14 @@ class DeltaTable(SqlTable):
         return dict(self.spark.sql(f"DESCRIBE DETAIL {self.sql}").collect()[0]["properties"])
 
     def plain_files(self) -> list[str]:
-        summary = self._summary(self.version() or 0)
-        protocol, files = summary.get("protocol", {}), [one["path"] for one in summary.get("allFiles", ())]
-        # Other protocols rename columns or mark rows as deleted, and a partition's value is in no file.
-        is_simple = protocol.get("minReaderVersion") == 1 or protocol.get("readerFeatures") == ["timestampNtz"]
-        is_here = isinstance(self.location, LocalLocation) and all(re.fullmatch(r"[\w.-]+", file) for file in files)
-        if is_simple and is_here and not summary["metadata"]["partitionColumns"]:
-            return [(self.location / file).path for file in sorted(files)]
-        return []
+        return found.files if (found := self._plain()) else []
+
+    def append_without_spark(self, rows: pa.Table) -> bool:
+        return found.append(rows) if (found := self._plain()) else False
+
+    def _plain(self) -> Plain | None:
+        version = self.version() if isinstance(self.location, LocalLocation) else None
+        return None if version is None else plain(Path(self.location.path), version)
 
     def _summary(self, version: int) -> Any:
         """Delta sums each version up in this file, but need not. Reading it saves a Spark job."""
