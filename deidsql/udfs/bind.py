@@ -95,7 +95,7 @@ def _hmac(params: _Params, context: UdfContext) -> BatchFunction:
 def _permute_integer(params: _Params, context: UdfContext) -> BatchFunction:
     subkey = context.subkey("integer")
     if below := params.get("below"):
-        return over_distinct(partial(KeyCoder(subkey, params.get("entity")).numbers, below=below))
+        return over_distinct_array(partial(KeyCoder(subkey, params.get("entity")).numbers, below=below))
     return over_distinct(lambda values: [ff1.permute_integer(subkey, value, params.get("entity")) for value in values])
 
 

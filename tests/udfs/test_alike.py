@@ -173,3 +173,19 @@ def test_a_date_in_another_spelling_is_hidden():
     assert not re.search(
         "03/04/2021|Ada", "".join(call("backdate_text", {}, ["03/04/2021", "Ada 2021-03-04"], ["2"] * 2))
     )
+
+
+@pytest.mark.parametrize(
+    ("kind", "real", "new"),
+    [
+        ("first_name", "Ada", "Damon"),
+        ("last_name", "Ada", "Henderson"),
+        ("email", "ada@canary.org", "rebekah.hawkins.g2l3pt6elrb2@example.com"),
+        ("street", "1 Elm Road", "7820 Cervantes Road"),
+        ("phone", "+1 (415) 200-0123", "+1 (256) 555-7867"),
+        ("phone", "+44 20 7946 0958 x12", "+44 80 2617 2882 x86"),
+        ("ip", "73.0.0.1", "198.18.164.175"),
+    ],
+)
+def test_lookalikes_do_not_change_unnoticed(kind, real, new):
+    assert alike(kind, [real]) == [new]

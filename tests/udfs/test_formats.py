@@ -177,3 +177,16 @@ def test_ff1_of_nist(vector):
     assert ff1.decrypt(*setup, vector["ciphertext"]) == vector["plaintext"]
     if vector["radix"] == 10 and not vector["tweak_hex"]:
         assert encrypt_format(bytes.fromhex(vector["key_hex"]), vector["plaintext"]) == vector["ciphertext"]
+
+
+@pytest.mark.parametrize("below", [2, 100, 8194, 10**9, 2**64])
+@pytest.mark.parametrize("more", [[], [0], [-1, -2]])
+def test_a_batch_of_integers_gets_what_the_page_gives_each(below, more):
+    numbers = [1, below // 2, below - 1, *more]
+    codes = call("permute_integer", {"below": below, "entity": "user"}, list(map(str, numbers)))
+    assert codes == [str(page.integer_below(K, number, below, b"user")) for number in numbers]
+
+
+def test_a_key_of_digits_gets_what_the_page_gives():
+    keys = ["0", "1", "9", "10", "099", "1000", "9999", "1000000", "9" * 30, "٣٤", "4²"]
+    assert call("permute_text", {}, keys) == [page.text_key(K, key) for key in keys]

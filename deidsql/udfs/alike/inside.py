@@ -108,7 +108,7 @@ class Inside:
             entity, below = None if key[1] == "default" else key[1], int(key[2] or 0)
             coder = self._coders.get(entity) or self._coders.setdefault(entity, KeyCoder(self._integer_key, entity))
             if _KEY_NUMBER.fullmatch(value) and below and -below <= int(value) < below:
-                return str(coder.numbers([value], below)[0])
+                return str(coder.number(int(value), below))
             if _KEY_NUMBER.fullmatch(value) and is_number:
                 return str(permute_integer(self._integer_key, value, entity))
             if not is_number:

@@ -1,13 +1,14 @@
 """Keys that keep their range or shape, one to one. Frozen: see docs/formats.md."""
 
-import hmac
 import re
-from collections.abc import Sequence
-from functools import lru_cache
+from contextlib import suppress
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pyarrow as pa
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.hmac import HMAC
 from fastfpe import ff1
 from numpy.typing import NDArray
 
@@ -17,9 +18,10 @@ from deidsql.keys.key import derive
 # FF1 is safe only for a million values or more. Fewer are shuffled, and so are numbers while that is the quicker way.
 _SHUFFLED_TEXTS, _SHUFFLED_NUMBERS = 999_999, 10_000_000
 _PLACE_BITS = 24
+_AT_ONCE = 8192  # so many ranks stay in the processor's cache
 _POSITIVE, _NEGATIVE, _TEXT, _HEX, _BYTES = (bytes([mark]) for mark in range(2, 7))
 _LONGEST = 4096
-_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE | re.ASCII)
+_UUID = re.compile("-".join(f"[0-9a-fA-F]{{{digits}}}" for digits in (8, 4, 4, 4, 12)))
 _LONG_HEX = re.compile(r"(?=.*[a-f])[0-9a-f]{24,64}", re.IGNORECASE | re.ASCII)
 _NIL = "00000000-0000-0000-0000-000000000000"
 # Each is a first code point and a count: digits, both cases of letters, Chinese characters and Korean syllables.
@@ -30,12 +32,11 @@ _ALPHABETS = ((0x30, 10), (0x41, 26), (0x61, 26), (0x4E00, 0x5200), (0xAC00, 0x2
 def _shuffle(subkey: bytes, tweak: bytes, size: int) -> NDArray[np.int32]:
     """The numbers below `size`, sorted by five bytes each of AES's key stream."""
     key = derive(subkey, b"deidsql/v1/shuffle" + size.to_bytes(4) + tweak)
-    stream = Cipher(algorithms.AES(key), modes.CTR(bytes(16))).encryptor().update(bytes(8 * size))
-    ranks = np.frombuffer(stream, ">u8").astype(np.uint64)
-    del stream
-    places = np.uint64(2**_PLACE_BITS - 1)
-    ranks &= ~places
-    ranks |= np.arange(size, dtype=np.uint32)
+    stream = Cipher(algorithms.AES(key), modes.CTR(bytes(16))).encryptor()
+    ranks, places = np.empty(size, np.uint64), np.uint64(2**_PLACE_BITS - 1)
+    for start in range(0, size, _AT_ONCE):
+        numbers = np.arange(start, min(start + _AT_ONCE, size), dtype=np.uint64)
+        ranks[start : start + _AT_ONCE] = np.frombuffer(stream.update(bytes(numbers.nbytes)), ">u8") & ~places | numbers
     ranks.sort()
     ranks &= places
     return ranks.astype(np.int32)
@@ -48,19 +49,23 @@ class KeyCoder:
         self._subkey, self._entity = subkey, (entity or "").encode()
         self._shuffles: dict[tuple[bytes, int], NDArray[np.int32]] = {}
 
-    def numbers(self, values: Sequence[str], below: int) -> pa.Array:
-        """The codes of integers, as text. Zero stays zero, and the others keep their sign."""
-        numbers = list(map(int, values))
-        if numbers and not -below <= min(numbers) <= max(numbers) < below:
+    def numbers(self, values: pa.Array, below: int) -> pa.Array:
+        """`number` for each of some integers. They come and go as text."""
+        if below - 1 <= _SHUFFLED_NUMBERS:
+            with suppress(pa.ArrowInvalid):  # beyond a BIGINT
+                numbers = values.cast(pa.large_string()).cast(pa.int64()).to_numpy()
+                if len(numbers) and numbers.min() >= 0 and numbers.max() < below:
+                    codes = self._shuffled(_POSITIVE, below - 1)[numbers - 1] + 1
+                    return pa.array(np.where(numbers, codes, 0)).cast(pa.string())
+        return pa.array([str(self.number(int(value), below)) for value in values.to_numpy(False)], pa.string())
+
+    def number(self, number: int, below: int) -> int:
+        """Zero stays zero, and the others keep their sign."""
+        if not -below <= number < below:
             raise DeidsqlError(
                 f"`pseudonymize(below={below})` met a number that is out of that range",
                 "raise `below` to one number in every model that holds this key",
             )
-        if numbers and min(numbers) > 0 and below - 1 <= _SHUFFLED_NUMBERS:
-            return pa.array(self._shuffled(_POSITIVE, below - 1)[np.array(numbers) - 1] + 1).cast(pa.string())
-        return pa.array([str(self._number(number, below)) for number in numbers], pa.string())
-
-    def _number(self, number: int, below: int) -> int:
         if number > 0:
             return self._mixed(_POSITIVE, number - 1, below - 1, _SHUFFLED_NUMBERS) + 1
         return number and ~self._mixed(_NEGATIVE, ~number, below, _SHUFFLED_NUMBERS)
@@ -68,8 +73,13 @@ class KeyCoder:
     def text(self, value: str) -> str:
         """A digit for each digit and a letter for each letter, in the same case."""
         if is_hex(value):
-            return hex_like(value, hmac.digest(self._subkey, _HEX + value.lower().encode() + self._entity, "sha256"))
+            mac = self._mac.copy()
+            mac.update(_HEX + value.lower().encode() + self._entity)
+            return hex_like(value, mac.finalize())
         _check_length(value)
+        if value.isascii() and value.isdigit() and value[0] != "0":  # the commonest case, and a short cut to the same
+            least = 10 ** (len(value) - 1)
+            return str(self._mixed(_TEXT, int(value) - least, 9 * least, _SHUFFLED_TEXTS) + least)
         points = list(map(ord, value))
         alphabets = list(map(_alphabet, points))
         # A number that does not start with a zero must not get one, so a first digit keeps to 1-9, or stays 0.
@@ -92,10 +102,14 @@ class KeyCoder:
         number = self._mixed(_BYTES, int(digits or "0", 16), 16 ** len(digits), _SHUFFLED_TEXTS)
         return f"{number:0{len(digits)}x}" if digits else ""
 
+    @cached_property  # not before a worker has the coder, since it cannot be pickled
+    def _mac(self) -> HMAC:
+        return HMAC(self._subkey, SHA256())
+
     def _mixed(self, mark: bytes, number: int, size: int, most_shuffled: int) -> int:
         """A permutation of the numbers below `size`."""
         if size <= most_shuffled:
-            return int(self._shuffled(mark, size)[number])
+            return self._shuffled(mark, size).item(number)
         key, tweak, bits = self._subkey.hex(), (mark + self._entity).hex(), (size - 1).bit_length()
         digits = f"{number:0{bits}b}"
         while True:

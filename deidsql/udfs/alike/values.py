@@ -5,7 +5,7 @@ import hmac
 import re
 import string
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 from importlib import import_module
 from random import Random
 
@@ -16,8 +16,8 @@ _MAC = re.compile(r"[0-9a-f]{2}([:-][0-9a-f]{2}){5,7}|\\x[0-9a-f]*", re.IGNORECA
 _NUMBER = re.compile(r"(-?)(\d+)(\.\d+)?(e[-+]?\d+)?", re.IGNORECASE | re.ASCII)
 _PHONE = re.compile(r"(?:[-+0-9 ().#/]++|e?xt?)*+", re.IGNORECASE | re.ASCII)
 _NORTH_AMERICAN = re.compile(r"(?:[ (]*+\+?1)?[-( .]*+[2-9](?:[-() ./]*+[0-9]){9} *")
-_ONLY_DIGITS = str.maketrans("", "", "-+ ().#/extEXT")
-_DIGIT_PLACES = str.maketrans(dict.fromkeys(string.digits, "%s"))
+_NOT_DIGITS = b"-+ ().#/extEXT"
+_AS_ZEROS = bytes.maketrans(b"123456789", b"0" * 9)
 _DIGIT = re.compile(r"\d")
 _HUGE = 1e38  # other digits might overflow a FLOAT, and only a mark such as "the largest" is this large
 # By character: 256 that may take its place, so that a byte chooses one.
@@ -26,6 +26,7 @@ _LOWER = (string.ascii_lowercase * 10)[:256]
 _LIKE |= dict.fromkeys(string.ascii_lowercase, _LOWER)
 _LIKE |= {char: char * 256 for char in map(chr, range(128)) if not char.isalnum()}
 _TAG_CHARACTERS = b"abcdefghijklmnopqrstuvwxyz234567" * 8
+_MOST_ADDED = TAG + len(DOMAIN) + 1
 _FIRMS = ("Inc", "LLC", "Group", "Ltd", "and Sons", "Partners", "Labs", "Works")
 _STREETS = ("Street", "Avenue", "Road", "Lane", "Drive", "Court", "Way", "Place")
 _TOWNS = ("ton", "ville", "burg", "field", "port", "haven", "side", "mouth")
@@ -54,12 +55,13 @@ class Lookalikes:
         if kind == "number":
             return self._number(value, seed, length)
         new = self._MAKERS[kind](self, value, seed)
-        room = length or len(new) + TAG + len(DOMAIN) + 1
+        room = length or len(new) + _MOST_ADDED
         if kind == "email":  # with its tag wherever that fits, so that an address is the same in every table
             return self._tagged(new, ".", value, room - len(DOMAIN), room >= TAG + len(DOMAIN)) + DOMAIN[:room]
         if unique and kind == "ip":
             return self._ip(":", value)
-        new = self._tagged(new, {"user_name": "_", "url": "-"}.get(kind, " "), value, room, unique)
+        if unique or len(new) > room:
+            new = self._tagged(new, {"user_name": "_", "url": "-"}.get(kind, " "), value, room, unique)
         return new.upper() if value.isupper() and kind not in ("url", "shape") else new
 
     def _tagged(self, text: str, mark: str, value: str, room: int, wanted: bool) -> str:
@@ -72,7 +74,13 @@ class Lookalikes:
 
     def _digest(self, topic: str, seed: str) -> bytes:
         """Keyed BLAKE2, which takes a third of HMAC's time."""
-        return hashlib.blake2s(f"{topic}\0{seed}".encode(), key=self._key).digest()
+        digest = self._keyed.copy()
+        digest.update(f"{topic}\0{seed}".encode())
+        return digest.digest()
+
+    @cached_property  # not before a worker has this object, since it cannot be pickled
+    def _keyed(self) -> hashlib.blake2s:
+        return hashlib.blake2s(key=self._key)
 
     def _draw(self, topic: str, seed: str) -> int:
         return int.from_bytes(self._digest(topic, seed)[:12])
@@ -91,15 +99,15 @@ class Lookalikes:
 
     def _phone(self, value: str, seed: str) -> str:
         """In the same spelling. It keeps a country's code, and a North American number gets the exchange 555."""
-        digits = value.translate(_ONLY_DIGITS)
-        if len(digits) < 7 or not _PHONE.fullmatch(value):
+        spelled = value.encode()  # bytes are translated ten times as fast
+        if not _PHONE.fullmatch(value) or len(digits := spelled.translate(None, _NOT_DIGITS).decode()) < 7:
             return self._shape(value, seed)
-        drawn = f"{self._draw('phone', digits[-10:]):029}"[::-1] * (len(digits) // 29 + 1)
+        drawn = str(self._draw("phone", digits[-10:])).zfill(29)[::-1]
         if _NORTH_AMERICAN.fullmatch(value):
             new = f"{digits[:-10]}{int(drawn[:4]) % 8 + 2}{drawn[4:6]}555{drawn[6:10]}"
         else:
-            new = digits[:2] + drawn[: len(digits) - 2]
-        return value.translate(_DIGIT_PLACES) % tuple(new)
+            new = digits[:2] + (drawn * (len(digits) // 29 + 1))[: len(digits) - 2]
+        return (spelled.translate(_AS_ZEROS).replace(b"0", b"%c") % tuple(new.encode())).decode()
 
     def _ip(self, value: str, seed: str) -> str:
         """From the ranges that are kept for tests and documents."""
@@ -145,8 +153,8 @@ class Lookalikes:
         return sign + (digits if float(digits) else f"{digits[:-1]}1") + exponent
 
     _MAKERS: dict[str, Callable[["Lookalikes", str, str], str]] = {  # noqa: RUF012
-        "first_name": lambda self, _, seed: self._person(seed)[0],
-        "last_name": lambda self, _, seed: self._person(seed)[1],
+        "first_name": lambda self, _, seed: _pick("first_names", self._draw("person", seed), seed),
+        "last_name": lambda self, _, seed: _pick("last_names", self._draw("person", seed) >> 48, seed),
         "name": lambda self, _, seed: " ".join(self._person(seed)),
         "email": lambda self, _, seed: ".".join(self._person(seed)).lower(),
         "user_name": lambda self, _, seed: "_".join(self._person(seed)).lower(),
