@@ -2,18 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 from typing import Any, TypeVar
 
 from deidsql.errors import DeidsqlError, Item, Place, StartError, gathering, together
 from deidsql.project.files import parse_yaml, read_text, templated_lines
+from deidsql.project.models.config import MODEL_NAME
 from deidsql.project.models.entries import describe_model
 from deidsql.project.models.folders import under_folders, unknown_folders
 from deidsql.project.models.unit_tests import read_unit_test
-from deidsql.project.nodes import Node
+from deidsql.project.nodes import NAME_RULE, Node
 from deidsql.project.records import SEEDS, Model, Project, ProjectUdf, Settings, SourceTable, Template
 from deidsql.project.settings import FILE, read_settings
 from deidsql.project.sources.tables import read_seed, read_source
@@ -36,8 +38,8 @@ class FaultyProject(StartError):
     """All that is wrong with a project's files."""
 
     rest: Project | None = None  # what could be read, if that is enough to check its SQL
-    unread: frozenset[str] = frozenset()  # the sources and models that `rest` lacks; `*.t` is any source's table `t`
-    symptoms: frozenset[str] = frozenset()  # words of the errors that a faulty setting or file of udfs/ would cause
+    unread: Set[str] = frozenset()  # the sources and models that `rest` lacks; `*.t` is any source's table `t`
+    symptoms: Set[str] = frozenset()  # words of the errors that a faulty setting or file of udfs/ would cause
 
     def follows_from_it(self, error: DeidsqlError) -> bool:
         missing = re.fullmatch(r"there is no (?:model|source table|model or source) `(.*)`", error.message)
@@ -48,13 +50,15 @@ class FaultyProject(StartError):
 
 
 def load_project(root: Path | str, target: str | None = None, variables: Mapping[str, Any] | None = None) -> Project:
-    reader = _Reader(Path(root).resolve())
+    reader = _Reader(root := Path(root).resolve())
+    if not (root / FILE).is_file():
+        raise StartError(f"there is no {FILE} in {root}", "give --project-dir, or start one: deidsql init NAME")
     project = reader.project(target, variables or {})
     if not reader.errors:
         return project
     faults = FaultyProject("")
-    faults.rest, faults.unread = project if reader.complete else None, frozenset(reader.unread)
-    faults.symptoms = frozenset(reader.symptoms)
+    faults.rest, faults.unread = project if reader.complete else None, reader.unread
+    faults.symptoms = reader.symptoms
     errors = [one for one in reader.errors if not faults.follows_from_it(one) and one.place not in reader.unsure]
     if _SYMPTOMS["vars"] in reader.symptoms:
         errors = [one for one in errors if one.place == errors[0].place or _SYMPTOMS["vars"] not in one.message]
@@ -73,41 +77,32 @@ class _Reader:
         self.unread: set[str] = set()
         self.symptoms: set[str] = set()
         self.unsure: set[Place] = set()  # lines whose templates lack the right vars or target
-        self.complete = True  # whether all that is missing is in `unread`
+        self.complete = True  # false once something is missing that `unread` cannot name
 
     def project(self, target: str | None, variables: Mapping[str, Any]) -> Project:
-        root = self.root
         settings = self._settings(target, variables)
         sections = self._sections(settings)
         models = self._models(settings, sections["models"])
         sources = self._sources(sections)
         programs = self._files("udfs", ".py")
-        udfs = self._all(self._udfs, programs)
-        recognizers = self._all(lambda file: list(read_recognizers(file.text, file.path)), programs)
+        udfs = chain(*self._all(self._udfs, programs))
+        recognizers = chain(*self._all(lambda file: read_recognizers(file.text, file.path), programs))
         test_files = self._files("tests", ".sql")
         return Project(
-            root=root,
+            root=self.root,
             settings=replace(settings, text=replace(settings.text, recognizer_classes=tuple(recognizers))),
             sources=sources,
             models=models,
             macros=(*self._files("macros", ".sql"), *(one for one in test_files if _folder(one) == "generic")),
             udfs=self._by_name("UDF", ((udf.name, udf.place, udf) for udf in udfs)),
             sql_tests=_sql_tests(test_files),
-            unit_tests=tuple(self._all(lambda item: [read_unit_test(item, models, sources)], sections["unit_tests"])),
+            unit_tests=tuple(self._all(lambda item: read_unit_test(item, models, sources), sections["unit_tests"])),
         )
 
     def _settings(self, target: str | None, variables: Mapping[str, Any]) -> Settings:
-        try:
-            return read_settings(self.root, target, variables)
-        except StartError as error:
-            if not (self.root / FILE).is_file():
-                raise
-            self.errors += error.parts or [error]
-        faulty: set[str] = set()
-        try:
-            settings = read_settings(self.root, target, variables, faulty)
-        except StartError:
-            settings, faulty = Settings(""), {"vars"}
+        settings, faulty = Settings(""), {"vars"}
+        with gathering(self.errors, FILE):
+            settings, faulty = read_settings(self.root, target, variables, self.errors)
         self.symptoms |= {_SYMPTOMS[name] for name in faulty & _SYMPTOMS.keys()}
         # These can change any model's SQL, or make it ephemeral.
         self.complete = faulty.isdisjoint(("vars", "models", "target", "targets"))
@@ -124,28 +119,26 @@ class _Reader:
 
     def _sections(self, settings: Settings) -> dict[str, list[Node]]:
         sections: dict[str, list[Node]] = {name: [] for name in _SECTIONS}
-
-        def read(file: Template) -> list[Template]:
+        for file in (file for folder in ("models", SEEDS) for file in self._files(folder, ".yml", ".yaml")):
             if _SYMPTOMS["vars"] in self.symptoms:
                 self.unsure |= templated_lines(file.text, file.path)
-            document = parse_yaml(file.text, file.path, settings.vars, settings.as_target)
-            for name, node in document.mapping().items():
-                sections.get(name, []).extend(node.items() if name in sections else ())
-            document.mapping(["version", *_SECTIONS])
-            return [file]
-
-        for file in (file for folder in ("models", SEEDS) for file in self._files(folder, ".yml", ".yaml")):
-            if not self._all(read, [file]):  # it may declare or configure whatever it names
-                self.unread |= {name for word in re.findall(r"\w+", file.text) for name in (word, f"*.{word}")}
+            with gathering(self.errors, FILE):
+                document = parse_yaml(file.text, file.path, settings.vars, settings.as_target)
+                for name, node in document.mapping().items():
+                    sections.get(name, []).extend(node.items() if name in sections else ())
+                document.mapping(["version", *_SECTIONS])
+                continue
+            # A file that cannot be read may declare or configure whatever it names.
+            self.unread |= {name for word in re.findall(r"\w+", file.text) for name in (word, f"*.{word}")}
         return sections
 
     def _models(self, settings: Settings, entries: list[Node]) -> dict[str, Model]:
-        found = self._all(lambda file: [under_folders(_model(file), settings.folders)], self._files("models", ".sql"))
+        found = self._all(lambda file: under_folders(_model(file), settings.folders), self._files("models", ".sql"))
         models = self._by_name("model", ((model.name, Place(model.path), model) for model in found))
         self.errors += unknown_folders(settings.folders, models, self.root)
         described = []
         for entry in entries:
-            if one := self._all(lambda node: [describe_model(node, models)], [entry]):
+            if one := self._all(lambda node: describe_model(node, models), [entry]):
                 described.append((one[0].name, entry.place, one[0]))
             elif (name := _name_in(entry)) in models:
                 # Its SQL can still be checked if its config is sound.
@@ -158,10 +151,12 @@ class _Reader:
         return {name: model for name, model in models.items() if name not in self.unread}
 
     def _sources(self, sections: Mapping[str, list[Node]]) -> dict[str, SourceTable]:
-        tables = self._all(lambda entry: [read_seed(entry, self.root)], sections[SEEDS])
+        tables = self._all(lambda entry: read_seed(entry, self.root), sections[SEEDS])
         self.unread |= {f"{SEEDS}.{_name_in(entry)}" for entry in sections[SEEDS]}
         for entry in sections["sources"]:
-            tables += self._all(lambda node: read_source(node, self.root), [entry]) or self._sound_tables(entry)
+            tables += chain(
+                *self._all(lambda node: read_source(node, self.root), [entry]) or [self._sound_tables(entry)]
+            )
         self.unread -= {table.id for table in tables}
         return self._by_name("source", ((table.id, table.place, table) for table in tables))
 
@@ -178,21 +173,22 @@ class _Reader:
         return found
 
     def _files(self, folder: str, *endings: str) -> list[Template]:
-        def read(path: Path) -> list[Template]:
-            return [Template(path.stem, path.relative_to(self.root).as_posix(), read_text(self.root, path))]
+        def read(path: Path) -> Template:
+            return Template(path.stem, path.relative_to(self.root).as_posix(), read_text(self.root, path))
 
         paths = (path for path in sorted((self.root / folder).rglob("*")) if path.suffix.lower() in endings)
         visible = (path for path in paths if not any(part[0] == "." for part in path.relative_to(self.root).parts))
-        before = len(self.errors)
-        found = self._all(read, (path for path in visible if path.is_file() and not _is_fixture(self.root, path)))
-        self.complete &= len(self.errors) == before  # else there is no telling what the project lacks
+        files = [path for path in visible if path.is_file() and not path.is_relative_to(self.root / "tests/fixtures")]
+        found = self._all(read, files)
+        self.complete &= len(found) == len(files)
         return found
 
-    def _all(self, read: Callable[[Item], Iterable[Record]], items: Iterable[Item]) -> list[Record]:
-        found: list[Record] = []
+    def _all(self, read: Callable[[Item], Record], items: Iterable[Item]) -> list[Record]:
+        """Of the items that can be read."""
+        found = []
         for item in items:
             with gathering(self.errors, FILE):
-                found += read(item)
+                found.append(read(item))
         return found
 
     def _by_name(self, kind: str, records: Iterable[tuple[str, Place, Record]]) -> dict[str, Record]:
@@ -216,10 +212,6 @@ def _folder(test: Template) -> str:
     return test.path.split("/")[1]
 
 
-def _is_fixture(root: Path, path: Path) -> bool:
-    return path.is_relative_to(root / "tests" / "fixtures")
-
-
 def _sql_tests(files: Iterable[Template]) -> tuple[Template, ...]:
     """As in dbt, tests/generic/ holds definitions. Namesakes go by their paths."""
     tests = [file for file in files if _folder(file) != "generic"]
@@ -230,11 +222,6 @@ def _sql_tests(files: Iterable[Template]) -> tuple[Template, ...]:
 
 
 def _model(file: Template) -> Model:
-    # The name becomes a folder beside `_audit`, and a table in the catalog.
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", file.name):
-        raise StartError(
-            "a model's name is letters, digits and underscores, starting with a letter",
-            "rename the file",
-            place=Place(file.path),
-        )
+    if not re.fullmatch(MODEL_NAME, file.name):
+        raise StartError(f"a model's name is {NAME_RULE}", "rename the file", place=Place(file.path))
     return Model(file.name, file.path, file.text)

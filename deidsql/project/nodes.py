@@ -11,6 +11,7 @@ from typing import Any
 
 from deidsql.errors import DeidsqlError, Place, Result, StartError, did_you_mean, each, gathering, together
 
+NAME_RULE = "letters, digits and underscores, starting with a letter"
 _SECONDS = {"second": 1, "minute": 60, "hour": 3600, "day": 86400, "week": 604800}
 
 
@@ -67,14 +68,22 @@ class Node:
 
     def fields(self, readers: "Readers", required: Collection[str] = ()) -> dict[str, Any]:
         """Each entry, read by its reader. The error names all that is wrong with any of them."""
-        entries, errors = self.mapping(), list[DeidsqlError]()
+        values, errors = self.readable_fields(readers, required)
+        if errors:
+            raise together(errors)
+        return values
+
+    def readable_fields(
+        self, readers: "Readers", required: Collection[str] = ()
+    ) -> tuple[dict[str, Any], list[DeidsqlError]]:
+        """The entries that can be read, and the errors of the others in the order of their lines."""
+        entries, values, errors = self.mapping(), {}, list[DeidsqlError]()
         with gathering(errors, self.place.path):
             self.mapping(readers, required)
-        with gathering(errors, self.place.path):
-            values = read_fields(entries, readers)
-        if errors:
-            raise together(sorted(errors, key=lambda error: (error.place and error.place.line) or 0))
-        return values
+        for key in (key for key in entries if key in readers):
+            with gathering(errors, self.place.path):
+                values[key] = readers[key](entries[key])
+        return values, sorted(errors, key=lambda error: (error.place and error.place.line) or 0)
 
     def each(self, read: "Callable[[Node], Result]") -> tuple[Result, ...]:
         return tuple(each(read, self.items()))
@@ -103,10 +112,13 @@ class Node:
             raise self.error(f"unknown {self.name} `{word[:40]}`", did_you_mean(word, choices))
         return word
 
-    def identifier(self) -> str:
-        if not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", self.text()):
-            raise self.must_be("letters, digits and underscores, starting with a letter")
+    def matching(self, pattern: str, what: str) -> str:
+        if not re.fullmatch(pattern, self.text()):
+            raise self.must_be(what)
         return self.text()
+
+    def identifier(self) -> str:
+        return self.matching(r"[A-Za-z_][A-Za-z0-9_]*", NAME_RULE)
 
     def boolean(self) -> bool:
         word = self._spelling().lower()
@@ -157,11 +169,6 @@ def _first_word(name: str) -> str:
 
 
 Readers = Mapping[str, Callable[[Node], Any]]
-
-
-def read_fields(entries: Mapping[str, Node], readers: Readers) -> dict[str, Any]:
-    """Each entry that has a reader, read by it."""
-    return dict(each(lambda key: (key, readers[key](entries[key])), [key for key in entries if key in readers]))
 
 
 def unread(node: Node) -> Node:

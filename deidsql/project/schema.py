@@ -5,7 +5,7 @@ it asks of it, such as `integer(1)`, says what the setting must be.
 """
 
 import json
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -123,15 +123,10 @@ class _Probe(Node):
         self._is(_object(readers, required))
 
     def mapping(self, allowed: Collection[str] | None = None, required: Collection[str] = ()) -> NoReturn:
-        if allowed is None:
-            self._is({"type": ["object", "null"]})
-        self.fields(allowed if isinstance(allowed, Mapping) else dict.fromkeys(allowed, unread), required)
+        self._is({"type": ["object", "null"]})
 
     def each(self, read: Callable[[Node], Any]) -> NoReturn:
         self._is({"type": ["array", "null"], "items": _schema_of(read)})
-
-    def items(self) -> NoReturn:
-        self.each(unread)
 
     def text(self) -> NoReturn:
         self._is(_SCALAR)
@@ -147,9 +142,6 @@ class _Probe(Node):
 
     def integer(self, least: int = 0) -> NoReturn:
         self._is({"type": "integer", "minimum": least}, _TEMPLATE)
-
-    def plain(self) -> NoReturn:
-        self._is({})
 
     def _spelling(self) -> NoReturn:
         self.text()

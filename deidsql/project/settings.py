@@ -2,14 +2,13 @@
 
 import os
 import re
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from deidsql.errors import DeidsqlError, Place, StartError, did_you_mean, each, gathering, together
+from deidsql.errors import DeidsqlError, StartError, did_you_mean, each, gathering, together
 from deidsql.project.files import parse_yaml, read_text, templated_lines
 from deidsql.project.models.config import CONFIG
 from deidsql.project.models.folders import read_folders
@@ -23,19 +22,20 @@ _SCHEMA = r"[\w-]+(\.[\w-]+)?"
 
 
 def read_settings(
-    root: Path, target: str | None, variables: Mapping[str, Any], faulty: set[str] | None = None
-) -> Settings:
-    """With `faulty`, a setting that cannot be read keeps its default, and its name is added to that set."""
-    if not (root / FILE).is_file():
-        raise StartError(f"there is no {FILE} in {root}", "give --project-dir, or start one: deidsql init NAME")
+    root: Path, target: str | None, variables: Mapping[str, Any], errors: list[DeidsqlError]
+) -> tuple[Settings, set[str]]:
+    """A setting that cannot be read keeps its default. Its name is in the set, and its error is added to `errors`.
+
+    Raises if the target or the vars cannot be read, since any other setting may depend on them.
+    """
     readers = target_readers(root)
     known_vars = dict(variables)
     as_target = Settings("").as_target
     text = read_text(root, root / FILE)
     file = parse_yaml(text, FILE, known_vars, as_target)
     base = file.mapping()
-    layers, targets, errors = [base], {}, list[DeidsqlError]()
-    with gathering(errors, FILE):
+    layers, targets, fatal = [base], {}, list[DeidsqlError]()
+    with gathering(fatal, FILE):
         target = base["target"].text() if target is None and "target" in base else target
         as_target["name"] = target or as_target["name"]
         targets = base["targets"].mapping() if "targets" in base else {}
@@ -47,49 +47,32 @@ def read_settings(
             values = each(lambda pair: (pair[0], pair[1].plain()), layer["vars"].mapping().items())
             known_vars |= dict(values) | dict(variables)
     entries = {key: _overlay(base.get(key), node) for layer in layers for key, node in layer.items()}
-    # Of a target that is not chosen only the names are checked, as its environment variables may not be set.
     project = base["name"].text() if "name" in base else ""
+    with_models = [layer for layer in layers if "models" in layer]
     own: Readers = {
         "target": unread,
+        # Of a target that is not chosen only the names are checked, as its environment variables may not be set.
         "targets": lambda _: each(lambda node: node.mapping(readers), targets.values()),
         "models": lambda _: each(lambda layer: read_folders(layer["models"], root, project), with_models),
     }
-    with_models = [layer for layer in layers if "models" in layer]
-    if errors:
+    fields, faults = replace(file, content=entries).readable_fields({**readers, **own}, [] if fatal else ["name"])
+    if fatal:
         # A template may fail only because the target or a var is missing, so its line is not judged.
-        others, unsure = list[DeidsqlError](), templated_lines(text, FILE)
-        with gathering(others, FILE):
-            replace(file, content=entries).fields({**readers, **own})
-        raise together([*errors, *(error for error in others if error.place not in unsure)])
-    if faulty is not None:
-        entries = {"name": Node.of("name", "", file.place)} | _sound(entries, {**readers, **own}, faulty)
-    fields = replace(file, content=entries).fields({**readers, **own}, ["name"])
+        raise together([*fatal, *(one for one in faults if one.place not in templated_lines(text, FILE))])
+    errors += faults
     folders = tuple(folder for layer in fields.get("models", ()) for folder in layer)
-    fields = {key: value for key, value in fields.items() if key not in (*own, "vars")}
-    settings = Settings(**fields, vars=known_vars, target=target, folders=folders)
-    if faulty is not None:
-        return settings
-    if settings.master.startswith("sc://"):
-        settings = replace(settings, remote=settings.master)
-    if settings.warehouse.startswith(CATALOG) or settings.private.startswith(CATALOG):
-        _check_schemas(settings)
-        return replace(settings, governed=True)
-    settings = replace(settings, warehouse=locate(root, settings.warehouse), private=locate(root, settings.private))
-    _check_apart(settings, root)
-    return settings
+    values = {"name": ""} | {key: value for key, value in fields.items() if key not in (*own, "vars")}
+    settings = Settings(**values, vars=known_vars, target=target, folders=folders)
+    if not faults:
+        with gathering(errors, FILE):
+            settings = _located(settings, root)
+    return settings, {name for key in entries.keys() - fields for name in _meant(key, entries[key], [*readers, *own])}
 
 
-def _sound(entries: Mapping[str, Node], readers: Readers, faulty: set[str]) -> dict[str, Node]:
-    sound = {}
-    for key, node in entries.items():
-        with suppress(StartError, KeyError):
-            readers[key](node)
-            sound[key] = node
-    for key in entries.keys() - sound.keys():
-        # An unknown name stands for the one that it is near to. Another may be a misplaced part of `models`.
-        misplaced = entries[key].is_mapping or key.lstrip("+") in CONFIG
-        faulty.update(get_close_matches(key, readers, n=1) or ["models"] * misplaced)
-    return sound
+def _meant(key: str, node: Node, known: Collection[str]) -> list[str]:
+    """The setting that a faulty entry stands for: that of a similar name, or else a misplaced part of `models`."""
+    misplaced = node.is_mapping or key.lstrip("+") in CONFIG
+    return get_close_matches(key, known, n=1) or (["models"] if misplaced else [])
 
 
 def is_uri(location: str) -> bool:
@@ -109,33 +92,36 @@ def _overlay(base: Node | None, node: Node) -> Node:
     return node
 
 
-def _check_apart(settings: Settings, root: Path) -> None:
-    warehouse, private = f"{settings.warehouse}/", f"{settings.private}/"
-    if private.startswith(warehouse) or f"{root}/".startswith(warehouse) or warehouse == private:
+def _located(settings: Settings, root: Path) -> Settings:
+    """With `warehouse` and `private` made absolute, and checked to be apart."""
+    if settings.master.startswith("sc://"):
+        settings = replace(settings, remote=settings.master)
+    if settings.warehouse.startswith(CATALOG) or settings.private.startswith(CATALOG):
+        _check_schemas(settings)
+        return replace(settings, governed=True)
+    warehouse, private = locate(root, settings.warehouse), locate(root, settings.private)
+    if any(f"{inner}/".startswith(f"{warehouse}/") for inner in (private, root)):
         raise StartError(
             "`warehouse` must not hold `private` or the project: its readers would see what is not theirs",
             "give the warehouse a folder of its own",
-            place=Place(FILE),
         )
+    return replace(settings, warehouse=warehouse, private=private)
 
 
 def _check_schemas(settings: Settings) -> None:
-    def refuse(message: str, fix: str) -> StartError:
-        return StartError(message, fix, place=Place(FILE))
-
     for name, example in (("warehouse", "curated"), ("private", "locked")):
         if not getattr(settings, name).startswith(CATALOG):
-            raise refuse(
+            raise StartError(
                 "`warehouse` and `private` are both in a catalog, or neither", f"set `{name}: {CATALOG}main.{example}`"
             )
     one, other = (place.removeprefix(CATALOG).lower().split(".") for place in (settings.warehouse, settings.private))
     # A schema with no catalog before it may be in the other's.
     if all(left == right for left, right in zip(reversed(one), reversed(other), strict=False)):
-        raise refuse(
+        raise StartError(
             "`warehouse` and `private` are one schema: its readers would see what is not theirs", "give each its own"
         )
     if settings.schema:
-        raise refuse(f"the tables are named by `warehouse: {settings.warehouse}` already", "take out `schema`")
+        raise StartError(f"the tables are named by `warehouse: {settings.warehouse}` already", "take out `schema`")
 
 
 def target_readers(root: Path) -> Readers:
@@ -146,7 +132,7 @@ def target_readers(root: Path) -> Readers:
         "models": unread,
         "warehouse": _location,
         "private": _location,
-        "schema": _schema,
+        "schema": lambda node: node.matching(_SCHEMA, "a schema's name, or catalog.schema"),
         "key": _key_spec,
         "previous_keys": lambda node: node.each(_key_spec),
         "scope": Node.text,
@@ -167,12 +153,6 @@ def _location(node: Node) -> str:
         raise node.must_be(f"{CATALOG}SCHEMA or {CATALOG}CATALOG.SCHEMA")
     if not node.text().strip() or re.search(r"[`*?\[\]{}]", node.text()):
         raise node.must_be("a folder or URI, without ` * ? [ ] { }")
-    return node.text()
-
-
-def _schema(node: Node) -> str:
-    if not re.fullmatch(_SCHEMA, node.text()):
-        raise node.must_be("a schema's name, or catalog.schema")
     return node.text()
 
 

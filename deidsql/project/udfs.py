@@ -37,12 +37,11 @@ def read_recognizers(code: str, path: str) -> Iterator[RecognizerClass]:
 
 
 def read_udfs(code: str, path: str) -> Iterator[ProjectUdf]:
-    for function in _parse(code, path).body:
-        if isinstance(function, ast.FunctionDef):
-            for decorator in function.decorator_list:
-                called = decorator.func if isinstance(decorator, ast.Call) else decorator
-                if ast.unparse(called) in ("udf", "deidsql.udf"):
-                    yield _declared(function.name, decorator, code, Place(path, decorator.lineno))
+    for function in (node for node in _parse(code, path).body if isinstance(node, ast.FunctionDef)):
+        for decorator in function.decorator_list:
+            called = decorator.func if isinstance(decorator, ast.Call) else decorator
+            if ast.unparse(called) in ("udf", "deidsql.udf"):
+                yield _declared(function.name, decorator, code, Place(path, decorator.lineno))
 
 
 def _declared(name: str, decorator: ast.expr, code: str, place: Place) -> ProjectUdf:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 
 from deidsql.errors import DeidsqlError, StartError
-from deidsql.project.settings import read_settings
+from deidsql.project.load import load_project
 from deidsql.storage.by_name.leases import CatalogLeases
 from deidsql.storage.by_name.leftovers import Leftovers
 from deidsql.storage.by_name.names import parts_of, table_name
@@ -51,7 +51,7 @@ class Catalog:
 
 
 def settings_of(root, text):
-    return read_settings(write_project(root, {"project.yml": f"name: test\n{text}"}), None, {})
+    return load_project(write_project(root, {"project.yml": f"name: test\n{text}"})).settings
 
 
 def test_schemas_are_not_taken_for_folders(tmp_path):

@@ -1,28 +1,20 @@
 """A model's settings, from `config()` or its YAML."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import timedelta
 from typing import Any
 
 from deidsql.errors import DeidsqlError, Place, StartError, together
-from deidsql.project.nodes import Node, Readers, unread
+from deidsql.project.nodes import NAME_RULE, Node, Readers, unread
 from deidsql.project.records import STANDARDS, ModelConfig
 
 MATERIALIZATIONS = ("table", "ephemeral", "incremental", "streaming")
-
-
-def read_config(config: ModelConfig, node: Node) -> ModelConfig:
-    return with_values(config, node.fields(CONFIG))
+MODEL_NAME = r"[A-Za-z][A-Za-z0-9_]*"  # it becomes a folder beside `_audit`, and a table in the catalog
+_FIELD_NAMES = {"utility": "utility_target", "coarsen": "coarsening"}  # where `ModelConfig` has another name
 
 
 def with_values(config: ModelConfig, read: Mapping[str, Any]) -> ModelConfig:
-    values = {key: value for key, value in read.items() if key != "meta"}
-    if "utility" in values:
-        values["utility_target"] = values.pop("utility")
-    if "coarsen" in values:
-        values["coarsening"] = values.pop("coarsen")
+    values = {_FIELD_NAMES.get(key, key): value for key, value in read.items() if key != "meta"}
     if "tags" in values:
         values["tags"] = tuple(dict.fromkeys(config.tags + values["tags"]))
     # Most cities are small, so statistics lose many more groups than a table of people should lose rows.
@@ -41,16 +33,6 @@ def config_call(readers: Readers, values: Mapping[str, Any], place: Place) -> di
         raise together([DeidsqlError(one.message, *one.hints, place=place) for one in parts]) from None
 
 
-def _alias(node: Node) -> str:
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", node.text()):
-        raise node.must_be("letters, digits and underscores, starting with a letter")
-    return node.text()
-
-
-def _lookback(node: Node) -> timedelta | int:
-    return node.integer() if node.text().isdecimal() else node.duration()
-
-
 def _properties(node: Node) -> dict[str, str]:
     properties = node.text_map()
     if any(name.lower().startswith("deidsql.") for name in properties):
@@ -61,7 +43,7 @@ def _properties(node: Node) -> dict[str, str]:
 CONFIG: Readers = {
     "materialized": lambda node: node.choice(MATERIALIZATIONS),
     "enabled": Node.boolean,
-    "alias": _alias,
+    "alias": lambda node: node.matching(MODEL_NAME, NAME_RULE),
     "meta": unread,
     "tags": Node.texts,
     "k_anonymity": lambda node: node.integer(1),
@@ -78,7 +60,7 @@ CONFIG: Readers = {
     "tblproperties": _properties,
     "unique_key": Node.texts,
     "watermark": Node.text,
-    "lookback": _lookback,
+    "lookback": lambda node: node.integer() if node.text().isdecimal() else node.duration(),
     "max_lateness": Node.duration,
     "publish": Node.boolean,
     "utility": lambda node: node.fields({"target": Node.text}, ["target"])["target"],

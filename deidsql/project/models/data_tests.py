@@ -93,12 +93,11 @@ def tests_of(node: Node) -> tuple[ColumnTest, ...]:
     """Of a model's or a source table's entry, and of its columns. Disabled ones are left out."""
 
     def listed(owner: Node) -> list[ColumnTest]:
-        return [
-            test for key, read in TEST_LISTS.items() if key in owner.mapping() for test in read(owner.mapping()[key])
-        ]
+        entries = owner.mapping()
+        return [test for key in TEST_LISTS if key in entries for test in entries[key].each(read_test)]
 
-    tests = listed(node)
-    for column in node.mapping()["columns"].items() if "columns" in node.mapping() else ():
+    tests, columns = listed(node), node.mapping().get("columns")
+    for column in columns.items() if columns else ():
         tests += [replace(test, column=column.mapping()["name"].text(), of_column=True) for test in listed(column)]
     return tuple(test for test in tests if test.config.get("enabled", True))
 

@@ -1,14 +1,13 @@
 """The `models:` of a YAML file: descriptions, config, tests and waivers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import NamedTuple
 
 from deidsql.errors import Place, did_you_mean
-from deidsql.project.models.config import read_config
+from deidsql.project.models.config import CONFIG, with_values
 from deidsql.project.models.data_tests import TEST_LISTS, tests_of
 from deidsql.project.nodes import Node, Readers, unread
-from deidsql.project.records import Model, ModelConfig, Waiver
+from deidsql.project.records import Model, Waiver
 
 WAIVABLE = ("no_raw_values", "no_pii_patterns", "true_to_class", "k_anonymity")
 
@@ -26,31 +25,25 @@ def describe_model(node: Node, models: Mapping[str, Model]) -> Model:
         "description": Node.text,
         "owner": Node.text,
         "meta": unread,
-        "config": lambda config: read_config(ModelConfig(), config),
+        "config": lambda config: config.fields(CONFIG),
         "columns": lambda columns: columns.each(_column),
         **TEST_LISTS,
     }
     fields = node.fields(readers, ["name"])
     model: Model = fields["name"]
-    columns: Sequence[_Column] = fields.get("columns", ())
+    columns = fields.get("columns", ())
     return replace(
         model,
-        config=read_config(model.config, node.mapping()["config"]) if "config" in fields else model.config,
+        config=with_values(model.config, fields.get("config", {})),
         description=fields.get("description", ""),
         owner=fields.get("owner"),
-        described={column.name: column.place for column in columns},
+        described={name: place for name, place, _ in columns},
         tests=tests_of(node),
-        waivers=tuple(waiver for column in columns for waiver in column.waivers),
+        waivers=tuple(waiver for _, _, waivers in columns for waiver in waivers),
     )
 
 
-class _Column(NamedTuple):
-    name: str
-    place: Place
-    waivers: list[Waiver]
-
-
-def _column(node: Node) -> _Column:
+def _column(node: Node) -> tuple[str, Place, list[Waiver]]:
     readers: Readers = {
         "name": Node.text,
         **dict.fromkeys(("description", "meta", "tags", "data_type"), unread),
@@ -58,8 +51,7 @@ def _column(node: Node) -> _Column:
         **TEST_LISTS,
     }
     fields = node.fields(readers, ["name"])
-    name = fields["name"]
-    return _Column(name, node.place, [replace(waiver, column=name) for waiver in fields.get("waive", ())])
+    return fields["name"], node.place, [replace(waiver, column=fields["name"]) for waiver in fields.get("waive", ())]
 
 
 def _waiver(node: Node) -> Waiver:

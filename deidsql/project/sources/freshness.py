@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import Any
 
-from deidsql.project.nodes import Node, Readers, read_fields
+from deidsql.project.nodes import Node, Readers
 from deidsql.project.records import FreshnessRule
 
 
@@ -31,7 +31,7 @@ FRESHNESS: Readers = {**_READERS, "config": lambda node: node.fields(_READERS)}
 def freshness_of(source: Node, table: Node) -> FreshnessRule | None:
     found: dict[str, Any] = {}
     for node in (source, table):
-        fields = read_fields(node.mapping(), FRESHNESS)
+        fields = {key: FRESHNESS[key](entry) for key, entry in node.mapping().items() if key in FRESHNESS}
         fields |= fields.pop("config", {})
         found |= fields.pop("freshness", {}) | fields
     rule = FreshnessRule(**found)

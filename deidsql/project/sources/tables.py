@@ -142,7 +142,12 @@ def _table(node: Node, root: Path, source: Node, seed: bool = False) -> SourceTa
     places = [key for key in _PLACES if key in fields]
     if len(places) != 1:
         raise node.error(f"`{fields['name']}` needs exactly one of path:, table:, jdbc: or kafka:")
-    kind = (fields.get("format") or _format(entries["path"], fields["path"])) if "path" in fields else places[0]
+    kind = (fields.get("format") or format_of(fields["path"])) if "path" in fields else places[0]
+    if not kind:
+        raise entries["path"].error(
+            "neither the path's ending nor a file there tells its format",
+            "check the path, and add `format:` csv, xlsx, json, parquet or delta",
+        )
     if not fields["columns"]:
         raise entries["columns"].error("no column is listed", "list the columns to read: - {name: id, class: public}")
     flat = kind in ("csv", "jdbc") and not dialect
@@ -181,15 +186,6 @@ def _shared_jdbc(source: Node, fields: Mapping[str, Any]) -> dict[str, str]:
     block = source.mapping().get("jdbc")
     elsewhere = fields.keys() & {"path", "table", "kafka"} or "url" in fields.get("jdbc", {})
     return read_jdbc(block) if block and not elsewhere else {}
-
-
-def _format(node: Node, path: str) -> str:
-    if kind := format_of(path):
-        return kind
-    raise node.error(
-        "neither the path's ending nor a file there tells its format",
-        "check the path, and add `format:` csv, xlsx, json, parquet or delta",
-    )
 
 
 def _without_clashes(columns: Sequence[SourceColumn]) -> tuple[SourceColumn, ...]:
