@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import IntEnum, StrEnum, auto
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from deidsql.errors import DeidsqlError, Place
@@ -234,23 +235,17 @@ _YES_OR_NO = Step("Only a yes or no kept", Leaves.PART, measures=True, safe_harb
 AS_IS = Step("", Leaves.ALL, place=Place(""))
 
 
+# Traces that agree in these say the same. `decrypt` changes a trace's class, so its column alone does not tell that.
+_identity = attrgetter(
+    *("source", "column", "class_", "codes", "quasi", "cell"),
+    *("steps", "form", "role", "recased", "overall", "marks", "gaps"),
+)
+
+
 def distinct(traces: Iterable[Trace]) -> tuple[Trace, ...]:
     kept: dict[Hashable, Trace] = {}
     for trace in traces:
-        key = (
-            trace.source,
-            trace.column,
-            trace.steps,
-            trace.form,
-            trace.role,
-            trace.cell,
-            trace.recased,
-            trace.overall,
-            trace.codes,
-            trace.quasi,
-            trace.marks,
-            trace.gaps,
-        )
+        key = _identity(trace)
         if kept.setdefault(key, trace).row is not trace.row:
             kept[key] = trace._replace(row=None)
     if len(kept) > MAX_ORIGINS:

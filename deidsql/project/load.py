@@ -154,9 +154,8 @@ class _Reader:
         tables = self._all(lambda entry: read_seed(entry, self.root), sections[SEEDS])
         self.unread |= {f"{SEEDS}.{_name_in(entry)}" for entry in sections[SEEDS]}
         for entry in sections["sources"]:
-            tables += chain(
-                *self._all(lambda node: read_source(node, self.root), [entry]) or [self._sound_tables(entry)]
-            )
+            whole = self._all(lambda node: read_source(node, self.root), [entry])
+            tables += whole[0] if whole else self._sound_tables(entry)
         self.unread -= {table.id for table in tables}
         return self._by_name("source", ((table.id, table.place, table) for table in tables))
 

@@ -251,8 +251,10 @@ def test_compiling_needs_no_spark_and_gives_the_same_in_every_process():
     script = """
 import sys
 from deidsql.compiler.manifest import manifest
-from tests.compiler.compiling import plan_of, statements
+from tests.compiler.compiling import plan_of, refusal, statements
 print(manifest(plan_of(**{f"m{n}": sql for n, sql in enumerate(statements("analytics.sql"))})))
+aliases = " join ".join(f"@t t{n}" for n in range(8))
+print(refusal(f"select day from @cal join {aliases} where " + " or ".join(f"day = t{n}.born + 1" for n in range(8))))
 assert not {"pyspark", "pandas", "spacy", "faker"} & sys.modules.keys()
 """
     run = {"cwd": HERE.parents[1], "text": True}

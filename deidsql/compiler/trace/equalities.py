@@ -147,19 +147,20 @@ class Equalities:
         """The columns that these are equal to, directly or through other columns."""
         waiting = [trace for trace in traces if trace.role is not Role.CONDITION]
         seen: set[Hashable] = set()
-        own = {(trace.label, trace.steps) for trace in waiting if trace.role is Role.OWN}
+        own = {(trace.label, trace.class_, trace.steps) for trace in waiting if trace.role is Role.OWN}
         cells, reached = {trace.cell for trace in waiting}, []
         while waiting:
             known = waiting.pop()
-            for other in self.equal.get(known.cell, ()):
+            for other in _in_order(self.equal.get(known.cell, ())):
                 other = other._replace(form=max(known.form, other.form), role=max(Role.EQUAL, other.role))
                 other = self._with_gaps(other)
-                if (key := (other.cell, other.label, other.form, other.steps, other.role, other.gaps)) not in seen:
+                origin = other.label, other.class_, other.steps
+                if (key := (origin, other.cell, other.form, other.role, other.gaps)) not in seen:
                     seen.add(key)
                     waiting += [other] * (other.role is Role.EQUAL)
                     # Another table's copy of a public column is kept, as a later join may set that equal to a raw one.
                     is_copy = other.class_ == "public" and not other.steps and other.cell not in cells
-                    reached += [other] * ((other.label, other.steps) not in own or is_copy or bool(other.gaps))
+                    reached += [other] * (origin not in own or is_copy or bool(other.gaps))
         return _in_order(reached)
 
 
@@ -203,8 +204,12 @@ def brought_together(key: Value, gaps: bool = True) -> list[Condition]:
 
 
 def _in_order(traces: Iterable[Trace]) -> list[Trace]:
-    """The order of a set differs from run to run, and the manifest's must not."""
-    return sorted(traces, key=lambda t: (t.label, t.form, t.role, t.path, [s.macro for s in t.steps], sorted(t.marks)))
+    """The order of a set differs from run to run, and that of the manifest or of an error must not."""
+
+    def key(t: Trace) -> tuple[object, ...]:
+        return t.label, t.form, t.role, t.path, [step.macro for step in t.steps], sorted(t.marks), t.written
+
+    return sorted(traces, key=key)
 
 
 def cell_of(alias: object, trace: Trace) -> Hashable:
