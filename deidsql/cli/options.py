@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _METHODS = ("tag:", "path:", "source:", "state:modified", "state:new")
 PATH, EXISTING_PATH = click.Path(path_type=Path), click.Path(exists=True, path_type=Path)
 
+to_stderr = partial(click.echo, err=True)
 accept_loss_option = click.option(
     "--accept-loss", is_flag=True, help="Rebuild a table although rows of it are no longer in its source."
 )

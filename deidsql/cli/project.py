@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 
 from deidsql.cli.group import cli
-from deidsql.cli.options import PATH, Chosen, OnModels, OnProject, working_on
+from deidsql.cli.options import PATH, Chosen, OnModels, OnProject, to_stderr, working_on
 from deidsql.errors import StartError, each
 from deidsql.results import count
 
@@ -24,7 +24,7 @@ def init(folder: Path, dbt: Path | None) -> None:
     if dbt:
         from deidsql.from_dbt.convert import NOTES, convert_project
 
-        click.echo(convert_project(dbt, folder, date.today(), lambda note: click.echo(note, err=True)))
+        click.echo(convert_project(dbt, folder, date.today(), to_stderr))
         click.echo(f"Wrote the project, and that list as {NOTES}. Check each column's class. Next:")
         click.echo(f"    {enter}deidsql compile")
     else:
@@ -101,5 +101,5 @@ def pipelines(chosen: Chosen, folder: Path | None) -> None:
     if folder:
         os.environ[pipeline.FOLDER_VARIABLE] = str(folder.resolve())
     for language, model in pipeline.models(chosen.project().settings.text).items():
-        found = pipeline.gather(model, lambda note: click.echo(note, err=True))
+        found = pipeline.gather(model, to_stderr)
         click.echo(f"{language}  {found}  ({pipeline.licence(model)})")

@@ -1,26 +1,15 @@
 """`deidsql scan`."""
 
 import json
-from datetime import date
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 import click
 
 from deidsql.cli.group import cli
-from deidsql.cli.options import Chosen, OnProject
-
-if TYPE_CHECKING:
-    from deidsql.scan.draft import Drafts
+from deidsql.cli.options import Chosen, OnProject, to_stderr
 
 # Each is a module of deidsql.scan whose `propose` turns findings into a `Proposal`.
 _PURPOSES = ("development", "research")
-
-
-def _pairs(context: click.Context, parameter: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
-    if any("=" not in pair for pair in given):
-        raise click.BadParameter("write NAME=VALUE, as in encoding=cp1252")
-    return dict(pair.split("=", 1) for pair in given)
 
 
 @cli.command(cls=OnProject)
@@ -28,16 +17,10 @@ def _pairs(context: click.Context, parameter: click.Parameter, given: tuple[str,
 @click.option("--write", is_flag=True, help="Draft a source and a model for each new table.")
 @click.option("--for", "purpose", type=click.Choice(_PURPOSES), help="What the draft is for.")
 @click.option("--rows", type=click.IntRange(1), default=50_000, show_default=True, help="Rows to sample of each table.")
-@click.option("--option", "options", multiple=True, metavar="NAME=VALUE", callback=_pairs, help="A source option.")
+@click.option("--option", "pairs", multiple=True, metavar="NAME=VALUE", help="A source option.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 def scan(
-    chosen: Chosen,
-    what: str | None,
-    write: bool,
-    purpose: str | None,
-    rows: int,
-    options: dict[str, str],
-    as_json: bool,
+    chosen: Chosen, what: str | None, write: bool, purpose: str | None, rows: int, pairs: tuple[str, ...], as_json: bool
 ) -> None:
     """Say what each column holds, without showing a value. With no argument, check every declared source."""
     from deidsql.databases.address import is_database_url
@@ -49,6 +32,8 @@ def scan(
     from deidsql.scan.scan import scan_tables
     from deidsql.scan.tables import endings_passed_over, find_tables
 
+    if any("=" not in pair for pair in pairs):
+        raise click.BadParameter("write NAME=VALUE, as in encoding=cp1252", param_hint="'--option'")
     if purpose and not write:
         raise click.UsageError("--for says what a draft is for, so it goes with --write")
     propose = import_module(f"deidsql.scan.{purpose}").propose if purpose else with_usual_macros
@@ -57,42 +42,33 @@ def scan(
     project = chosen.project() if chosen.exists() else Project(root, Settings(root.name or "project"), {}, {})
     safe_harbor = project.settings.standard == "safe_harbor"
     if what and is_database_url(what):
-        if options:
+        if pairs:
             raise click.UsageError("--option is for files; a database says itself how it is read")
-        scanned, draft = scan_database(project, what, rows, _note), draft_database
+        scanned, draft = scan_database(project, what, rows, to_stderr), draft_database
     else:
-        scanned, draft = scan_tables(project, find_tables(project, what, options), rows, _note), write_drafts
+        options = dict(pair.split("=", 1) for pair in pairs)
+        scanned, draft = scan_tables(project, find_tables(project, what, options), rows, to_stderr), write_drafts
     findings = []
     for finding in scanned:
         findings.append(finding)
         if finding.error:
             needs_option = "`options" in str(finding.error) and not finding.is_declared
             hint = "\n    to a scan, give an option as `--option NAME=VALUE`" * needs_option
-            _note(f"{finding.table.id}: {finding.error}{hint}\n")
+            to_stderr(f"{finding.table.id}: {finding.error}{hint}\n")
         elif not as_json:
             click.echo("\n".join(summary.as_lines(finding, safe_harbor, purpose != "development")) + "\n")
     if endings := endings_passed_over(what):
-        _note(f"Files that end in {', '.join(endings)} were not scanned: save tables as CSV, .xlsx, JSON or Parquet.")
-    drafts = draft(project, propose(project, findings), date.today()) if write else None
+        to_stderr(
+            f"Files that end in {', '.join(endings)} were not scanned: save tables as CSV, .xlsx, JSON or Parquet."
+        )
+    drafts = draft(project, propose(project, findings)) if write else None
+    changed = [*drafts.written, *drafts.edited] if drafts else []
     if as_json:
         tables = [summary.as_json(finding, safe_harbor) for finding in findings]
-        click.echo(
-            json.dumps({"tables": tables, "written": [*drafts.written, *drafts.edited] if drafts else []}, indent=2)
-        )
+        click.echo(json.dumps({"tables": tables, "written": changed}, indent=2))
     if drafts:
-        _tell(drafts, err=as_json)
+        lines = [f"wrote {path}" for path in drafts.written] + [f"added to {path}" for path in drafts.edited]
+        last = "Check the classes, then run `deidsql compile`." if changed else "Nothing was drafted."
+        click.echo("\n".join([*lines, *drafts.notes, last]), err=as_json)
     if any(finding.error or any(column.contradiction for column in finding.columns) for finding in findings):
         raise click.exceptions.Exit(1)
-
-
-def _note(text: str) -> None:
-    click.echo(text, err=True)
-
-
-def _tell(drafts: "Drafts", err: bool) -> None:
-    lines = [f"wrote {path}" for path in drafts.written]
-    lines += [f"added to {path}" for path in drafts.edited]
-    lines += drafts.notes
-    changed = drafts.written or drafts.edited
-    lines.append("Check the classes, then run `deidsql compile`." if changed else "Nothing was drafted.")
-    click.echo("\n".join(lines), err=err)

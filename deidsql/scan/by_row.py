@@ -18,7 +18,7 @@ def with_row_settings(finding: TableFinding) -> TableFinding:
         if column.coding:
             # Past the sample there may be more codes, so the class of the others is the user's to choose.
             reason = () if finding.whole else ("codes outside the sample get this class too",)
-            return replace(column, by_code=True, class_="sensitive", sure=finding.whole, evidence=reason)
+            return replace(column, class_="sensitive", sure=finding.whole, evidence=reason)
         if column.name in codes and column.class_ not in STORED_AS_IS:
             return replace(column, class_="sensitive", sure=True)
         return replace(column, until=death) if column.class_ == "birth_date" else column

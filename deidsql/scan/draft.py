@@ -3,9 +3,8 @@
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
-from itertools import chain
 from pathlib import Path
 
 from sqlglot.dialects import Spark
@@ -21,7 +20,7 @@ from deidsql.project.sources.tables import format_of
 from deidsql.scan.by_row import with_row_settings
 from deidsql.scan.entities import draft_entities
 from deidsql.scan.findings import ColumnFinding, TableFinding
-from deidsql.scan.tables import numbered
+from deidsql.scan.tables import unused
 
 _PLAIN = re.compile(r"[A-Za-z_][\w./-]*", re.ASCII)
 _YAML_WORDS = ("null", "true", "false", "yes", "no", "on", "off")
@@ -54,49 +53,48 @@ def with_usual_macros(project: Project, findings: Sequence[TableFinding]) -> Pro
     return Proposal(findings, {finding.table.id: _model(finding) for finding in wanted})
 
 
-def write_drafts(project: Project, proposal: Proposal, today: date) -> Drafts:
-    findings, files, kept = proposal.findings, dict[str, str](), list[str]()
+def write_drafts(project: Project, proposal: Proposal) -> Drafts:
+    findings, files, notes = list(proposal.findings), dict[str, str](), list[str]()
     entities, names = draft_entities(findings, project.sources.values()), model_names(project, findings)
-    for finding in (finding for finding in findings if finding.table.id in names):
+    for finding in [finding for finding in findings if finding.table.id in names]:
         table = finding.table
         pair = {f"models/{table.source}/{table.name}.yml": _source(finding, project.root, entities)}
         if table.id in proposal.models:
             pair[f"models/{table.source}/{names[table.id]}.sql"] = proposal.models[table.id]
         if in_the_way := [path for path in pair if os.path.lexists(project.root / path)]:
-            kept += [f"{path} exists, so its table was not drafted" for path in in_the_way]
-            proposal = replace(proposal, findings=[one for one in proposal.findings if one is not finding])
+            notes += [f"{path} exists, so its table was not drafted" for path in in_the_way]
+            findings.remove(finding)
         else:
             files |= pair
-    written = save(project, proposal, files, today)
-    return Drafts(written, (), [*kept, *(proposal.notes if written else ()), *left_to_set(project, proposal, written)])
+    written = save(project, proposal, files)
+    return Drafts(written, (), [*notes, *(proposal.notes if written else ()), *left_to_set(project, findings, written)])
 
 
 def model_names(project: Project, findings: Sequence[TableFinding]) -> dict[str, str]:
     """By table id, for the tables that are drafted."""
     names, taken = {}, {name.lower() for name in project.models}
     for table in (one.table for one in findings if one.drafted and not one.is_declared):
-        choices = chain([table.name], numbered(f"{table.source}_{table.name}"))
-        names[table.id] = next(name for name in choices if name not in taken)
+        names[table.id] = unused(f"{table.source}_{table.name}", taken) if table.name in taken else table.name
         taken.add(names[table.id])
     return names
 
 
 def model_of(project: Project, table: SourceTable) -> Model | None:
-    """The one that was drafted for a table: it reads the table and is named after it, or is its only reader."""
+    """The model that was drafted for a table: one that reads it and has its name, or else its only reader."""
     reads = re.compile(rf"""from\s*<<\s*source\(\s*["']{table.source}["']\s*,\s*["']{table.name}["']""", re.IGNORECASE)
     readers = [model for model in project.models.values() if reads.search(model.sql)]
     named = [model for model in readers if model.name in (table.name, f"{table.source}_{table.name}")]
-    return next(iter(named or readers * (len(readers) == 1)), None)
+    return named[0] if named else readers[0] if len(readers) == 1 else None
 
 
-def save(project: Project, proposal: Proposal, files: dict[str, str], today: date) -> list[str]:
-    """The paths that it wrote. Outside a project it starts one, whose ages count to `today`."""
+def save(project: Project, proposal: Proposal, files: dict[str, str]) -> list[str]:
+    """The paths that it wrote. Outside a project it starts one, whose ages count to today."""
     if not files:
         return []
     unless_there = dict(proposal.files)
     if not (project.root / FILE).exists():
-        settings = [f"name: {as_text(project.settings.name)}", f"as_of: {today}  # ages are counted to this day"]
-        files = {FILE: "\n".join([*settings, *proposal.settings]) + "\n", **files}
+        head = f"name: {as_text(project.settings.name)}\nas_of: {date.today()}  # ages are counted to this day"
+        files = {FILE: "\n".join([head, *proposal.settings]) + "\n", **files}
         unless_there[".gitignore"] = IGNORED
     files = files | {path: text for path, text in unless_there.items() if not os.path.lexists(project.root / path)}
     for path, text in files.items():
@@ -109,8 +107,8 @@ def save(project: Project, proposal: Proposal, files: dict[str, str], today: dat
     return list(files)
 
 
-def left_to_set(project: Project, proposal: Proposal, written: Sequence[str]) -> Iterator[str]:
-    columns = [column for finding in proposal.findings for column in finding.to_declare]
+def left_to_set(project: Project, findings: Sequence[TableFinding], written: Sequence[str]) -> Iterator[str]:
+    columns = [column for finding in findings for column in finding.to_declare]
     if any(one.class_ == "birth_date" for one in columns) and FILE not in written and not project.settings.as_of:
         yield "Set `as_of` in project.yml: it is the day that ages are counted to."
     if unset := sum(not column.sure for column in columns):
@@ -147,7 +145,7 @@ def column_lines(finding: TableFinding, entities: Mapping[tuple[str, str], str])
         entries += ["quasi: true"] * column.quasi + [f"until: {as_text(column.until or '')}"] * bool(column.until)
         entity = column.entity or entities.get((finding.table.id, column.name))
         entries += [f"entity: {as_text(entity)}"] if entity and column.sure else []
-        is_array = re.fullmatch(r"(array<)+[\w(),]+>+", typed.data_type)  # no template starts so
+        is_array = re.fullmatch(r"(array<)+[\w(),]+>+", typed.data_type)  # it opens no tag, so `<` needs no escape
         spelled = f'"{typed.data_type}"' if is_array else as_text(typed.data_type)
         entries += [f"data_type: {spelled}"] * (typed.data_type != "string")
         entries += [f"format: {as_text(typed.format)}"] if typed.format else []
@@ -162,7 +160,7 @@ def column_lines(finding: TableFinding, entities: Mapping[tuple[str, str], str])
 
 def _class(column: ColumnFinding) -> str:
     class_ = column.class_ if column.sure else "null"
-    if not column.by_code or not column.coding:
+    if not column.coding:
         return f"class: {class_}"
     values = ", ".join(f"{as_text(one.code, quoted=True)}: {one.class_}" for one in column.coding.answers)
     return f"class_by: {{column: {as_text(column.coding.column)}, default: {class_}, values: {{{values}}}}}"

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 from deidsql.project.records import DEFAULT_ENTITY, SourceTable
 from deidsql.recognize.hints import is_generic, meaning, singular, words_of
@@ -19,10 +19,10 @@ _SAME_PEOPLE = (
     word_set("customer client user buyer member subscriber shopper"),
     word_set("employee emp staff rep manager supervisor report"),
 )
+_Column = tuple[str, str]  # its table's id, and its name
 
 
-@dataclass(frozen=True)
-class _Id:
+class _Id(NamedTuple):
     table: str
     column: str
     stem: str  # what it is the id of, by its name: `customer` for `customer_id`
@@ -32,25 +32,21 @@ class _Id:
     aliases: tuple[str, ...] = ()  # other stems for a key: `post` for that of `wp_posts`
 
 
-def draft_entities(findings: Sequence[TableFinding], declared: Iterable[SourceTable]) -> dict[tuple[str, str], str]:
-    """By table and column. A new id takes the entity of a declared id of the same thing, so that the two join."""
+def draft_entities(findings: Sequence[TableFinding], declared: Iterable[SourceTable]) -> dict[_Column, str]:
+    """A new id takes the entity of a declared id of the same thing, so that the two join."""
     declared = list(declared)
     prefixes = _prefixes([*declared, *(finding.table for finding in findings)])
     counters = {(one.table.id, name) for one in findings if (name := _counter(one))}
-
-    def id_of(table: SourceTable, column: str, is_second: bool = False) -> _Id:
-        return _id(table, column, prefixes, (table.id, column) in counters, is_second)
-
     ids = [
-        replace(id_of(table, column.name), declared=column.entity or DEFAULT_ENTITY)
+        _id(table, column.name, prefixes, counters)._replace(declared=column.entity or DEFAULT_ENTITY)
         for table in declared
         for column in table.columns
         if column.class_ == "id"
     ]
     for finding in findings:
         for column in (column for column in finding.to_declare if column.class_ == "id"):
-            taken = any(one.is_key and one.table == finding.table.id for one in ids)
-            ids.append(replace(id_of(finding.table, column.name, taken), codes=column.codes))
+            has_key = any(one.is_key and one.table == finding.table.id for one in ids)
+            ids.append(_id(finding.table, column.name, prefixes, counters, has_key)._replace(codes=column.codes))
     keys = [one for one in ids if one.is_key]
     stems = {one: _pointed_at(one, keys) for one in ids}
     # UUIDs and other long codes never meet by chance, so the columns that share them are one, whatever their names.
@@ -60,8 +56,8 @@ def draft_entities(findings: Sequence[TableFinding], declared: Iterable[SourceTa
             if stems[one] != stems[other] and 2 * len(one.codes & other.codes) > min(len(one.codes), len(other.codes)):
                 kept, dropped = sorted((stems[other], stems[one]), key=lambda stem: stem not in owned)
                 stems = {each: kept if stem == dropped else stem for each, stem in stems.items()}
-    lent = {stems[one]: one.declared for one in sorted(ids, key=lambda one: one.is_key) if one.declared}
-    entities = {(one.table, one.column): one.declared or lent.get(stems[one]) or stems[one] for one in ids}
+    known = {stems[one]: one.declared for one in sorted(ids, key=lambda one: one.is_key) if one.declared}
+    entities = {(one.table, one.column): one.declared or known.get(stems[one]) or stems[one] for one in ids}
     settled = {(one.table, one.column) for one in ids if one.declared}
     # The ends of a foreign key share an entity, whatever their names: a declared one, or else the parent's.
     for group in key_groups(findings):
@@ -70,9 +66,9 @@ def draft_entities(findings: Sequence[TableFinding], declared: Iterable[SourceTa
     return {one: entity for one, entity in entities.items() if one not in settled}
 
 
-def key_groups(findings: Sequence[TableFinding]) -> list[list[tuple[str, str]]]:
-    """The columns that foreign keys set equal, by table and name. First in each comes one that points at no other."""
-    groups: dict[tuple[str, str], list[tuple[str, str]]] = {}
+def key_groups(findings: Sequence[TableFinding]) -> list[list[_Column]]:
+    """The columns that foreign keys set equal. Each group starts with a column that points at no other."""
+    groups: dict[_Column, list[_Column]] = {}
     children = set()
     for table in (finding.table for finding in findings):
         for reference in table.references:
@@ -97,15 +93,15 @@ def _counter(finding: TableFinding) -> str | None:
     return key[0] if finding.catalog and len(key) == 1 and finding.catalog.column(key[0]).counts_up else None
 
 
-def _id(table: SourceTable, column: str, prefixes: Collection[str], counts_up: bool, is_second: bool) -> _Id:
-    """`is_second` says that the table has a key already. A bare `uuid` beside `id` then gets its own entity."""
+def _id(table: SourceTable, column: str, prefixes: set[str], counters: set[_Column], has_key: bool = False) -> _Id:
+    """If the table has a key already, a bare `uuid` beside that gets an entity of its own."""
     own = _stem(word for word in words_of(table.name) if word not in _TABLE_WORDS) or table.name
     stem = _stem(word for word in words_of(column) if word not in _KEY_WORDS)
-    if is_generic(column) or stem in _RELATIVE or (not stem and is_second):
+    if is_generic(column) or stem in _RELATIVE or (not stem and has_key):
         stem = "_".join([own, *re.findall("[a-z0-9]+", column.lower())])
     start, _, short = own.partition("_")
     short = short if start in prefixes else ""
-    if counts_up or stem in ("", own, short):
+    if (table.id, column) in counters or stem in ("", own, short):
         return _Id(table.id, column, own, True, aliases=tuple(filter(None, (short, stem))))
     return _Id(table.id, column, stem, False)
 
@@ -137,10 +133,8 @@ def _pointed_at(one: _Id, keys: Sequence[_Id]) -> str:
         of_people = meaning(own.rpartition("_")[2]) == "person"
         if words and words - {"by"} <= _OWN_TABLE and of_people != (words == {"parent"}):
             return own
+    role = one.stem.removesuffix("_to").rpartition("_")[2]  # `manager`, or the `report` of `reports_to`
     for people in _SAME_PEOPLE:
-        if (
-            one.stem.removesuffix("_to").rpartition("_")[2] in people
-            and len(tables := {key.stem for key in keys if key.stem in people}) == 1
-        ):
+        if role in people and len(tables := {key.stem for key in keys if key.stem in people}) == 1:
             return tables.pop()
     return one.stem

@@ -1,4 +1,4 @@
-"""What a scan says of a table. Counts and names only, but for `seen`, which only a draft reads."""
+"""What a scan says of a table. Only `seen` holds values, and they are never shown."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -33,9 +33,9 @@ SUBJECTS = frozenset({"patient", "customer", "client", "user", "member", "person
 
 @dataclass(frozen=True)
 class Part:
-    """Of an id that points at several tables, such as `item_id`: its values for one of them."""
+    """An id such as `item_id` may point at several tables. This is the column for its values in one of them."""
 
-    whole: str
+    whole: str  # the id
     kind: str  # the column that tells the table, such as `item_type`
     values: tuple[str, ...]  # of that column
 
@@ -61,8 +61,7 @@ class ColumnFinding:
     entity: str | None = None  # set by a draft for development
     part: Part | None = None
     under: str | None = None  # in a table of keys and values: the column of keys, with which `inner`'s paths start
-    coding: Coding | None = None  # its class depends on another column's code
-    by_code: bool = False  # that is drafted as `class_by`, with `class_` as its default
+    coding: Coding | None = None  # its class depends on another column's code, and `class_` is the default
     until: str | None = None
     quasi: bool = False
 
@@ -107,7 +106,7 @@ def examine(table: SourceTable, sample: Sample, options: Options, detector: Dete
     sources = [_declared_as(table, column) for column in sample.columns]
     profiles = [Profile(column, options, sample.whole, detector) for column in sample.columns]
     columns = tuple(
-        _with_codes(_finding(table, profile, context, source), profile, profiles, context, source)
+        _finding(table, profile, profiles, context, source)
         for profile, context, source in zip(profiles, contexts(table.name, profiles), sources, strict=True)
     )
     return TableFinding(
@@ -138,9 +137,15 @@ def _declared_as(table: SourceTable, column: SampledColumn) -> SourceColumn | No
     return next((one for end in ends for one in table.columns if fold(one.name) == name[:end]), None)
 
 
-def _finding(table: SourceTable, profile: Profile, context: Context, source: SourceColumn | None) -> ColumnFinding:
-    verdict = classify(profile, context)
-    contradiction, caution = objections(source.class_, profile, context, verdict, table) if source else (None, None)
+def _finding(
+    table: SourceTable, profile: Profile, profiles: Sequence[Profile], context: Context, source: SourceColumn | None
+) -> ColumnFinding:
+    verdict, coding, caution = classify(profile, context), None, None
+    if source and source.class_by:
+        contradiction = misclassed(source, profile, profiles, context)
+    else:
+        contradiction, caution = objections(source.class_ if source else None, profile, context, verdict, table)
+        coding = find_coding(profile, profiles, context)
     searched = verdict.class_ in (None, "text", *STORED_AS_IS) or (source and source.class_ in STORED_AS_IS)
     return ColumnFinding(
         name=profile.column.name,
@@ -156,17 +161,10 @@ def _finding(table: SourceTable, profile: Profile, context: Context, source: Sou
         new=bool(table.columns) and source is None,
         contradiction=contradiction,
         caution=caution,
+        coding=coding,
         codes=profile.code_hashes if verdict.class_ in IDENTIFIERS else frozenset(),
         seen=profile.seen(bool(searched) or not verdict.sure or verdict.class_ in ("id", "name")),
     )
-
-
-def _with_codes(
-    found: ColumnFinding, profile: Profile, profiles: Sequence[Profile], context: Context, source: SourceColumn | None
-) -> ColumnFinding:
-    if source and source.class_by:
-        return replace(found, contradiction=misclassed(source, profile, profiles, context), caution=None)
-    return replace(found, coding=find_coding(profile, profiles, context))
 
 
 def _evidence(profile: Profile, verdict: Verdict) -> tuple[str, ...]:
@@ -198,10 +196,8 @@ def _type_for(class_: str | None, profile: Profile) -> Typed:
         found = temporal_type(profile.values, profile.options) if profile.typed.is_number and profile.distinct else None
         typed = found or Typed("timestamp", doubt=doubt if profile.distinct else None)
     if class_ == "birth_date" and typed.format and "yyyy" not in typed.format:
-        return Typed(
-            typed.data_type,
-            doubt=f"its years have two digits: add `format:` {typed.format} and the option `century_start`",
-        )
+        doubt = f"its years have two digits: add `format:` {typed.format} and the option `century_start`"
+        return Typed(typed.data_type, doubt=doubt)
     return typed
 
 

@@ -31,7 +31,10 @@ def as_json(finding: TableFinding, safe_harbor: bool) -> dict[str, Any]:
 
 def as_lines(finding: TableFinding, safe_harbor: bool, usual_macros: bool = True) -> Iterator[str]:
     rows = f"{'' if finding.whole else 'a sample of '}{count(finding.rows, 'row')}"
-    yield f"{finding.table.id}  ({', '.join([rows, *_facts(finding)])})"
+    broken = finding.bad_rows and f"{finding.bad_rows:,} more that are broken"
+    headless = finding.table.options.get("header") == "false" and "no header"
+    facts = (rows, broken, headless, finding.subject and f"subject {finding.subject}")
+    yield f"{finding.table.id}  ({', '.join(str(fact) for fact in facts if fact)})"
     head = ["column", *["declared"] * finding.is_declared, "class", "type", "macro", "distinct", "evidence"]
     cells = [head, *(_cells(column, finding, safe_harbor) for column in _with_fields(finding))]
     if not usual_macros:  # a draft for a purpose chooses others
@@ -60,15 +63,6 @@ def _with_fields(finding: TableFinding) -> Iterator[ColumnFinding]:
     for column in finding.columns:
         yield column
         yield from column.inner if column.typed.data_type == "string" and not column.under else ()
-
-
-def _facts(finding: TableFinding) -> Iterator[str]:
-    if finding.bad_rows:
-        yield f"{finding.bad_rows:,} more that are broken"
-    if finding.table.options.get("header") == "false":
-        yield "no header"
-    if finding.subject:
-        yield f"subject {finding.subject}"
 
 
 def _cells(column: ColumnFinding, finding: TableFinding, safe_harbor: bool) -> list[str]:

@@ -4,10 +4,9 @@ import glob
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from deidsql.errors import DeidsqlError, Place, StartError, did_you_mean
@@ -86,29 +85,23 @@ def _local_tables(path: Path, options: Mapping[str, str]) -> Iterator[SourceTabl
                 f"{path} does not end as CSV, Excel, JSON or Parquet does", "save it as one of them, with its ending"
             )
         yield _table(path.parent.name, _stem(path.name), kind, options, path=escape_glob(path))
-    elif (
-        glob.has_magic(str(path)) and (first := min(glob.glob(str(path)), default=None)) and (kind := format_of(first))
-    ):
+    elif (first := min(glob.glob(str(path)), default=None)) and (kind := format_of(first)):
         folder = next(parent for parent in path.parents if not glob.has_magic(str(parent)))
         name = re.sub(r"[*?]|\[.*?]", "", _stem(path.name)).strip("_- ") or folder.name
         yield _table(folder.name, name, kind, options, path=str(path))
 
 
 def _in_folder(folder: Path, source: str, options: Mapping[str, str], depth: int) -> Iterator[SourceTable]:
-    whole = partial(
-        _table, source if depth else folder.parent.name, folder.name, options=options, path=escape_glob(folder)
-    )
-    if (folder / "_delta_log").is_dir():
-        yield whole("delta")
-        return
     entries = sorted(entry for entry in folder.iterdir() if may_hold_rows(entry.name))
     folders = [entry for entry in entries if entry.is_dir() and not entry.is_symlink()]
+    kind = "delta" if (folder / "_delta_log").is_dir() else None
     # One table may be split into part files, or into folders such as 2024/ and day=7/.
-    if all("=" in entry.name or not re.search(r"[^\W\d_]", entry.name) for entry in folders):
+    if not kind and all("=" in entry.name or not re.search(r"[^\W\d_]", entry.name) for entry in folders):
         files = _files_under(folder)
-        if (len(files) > 1 or folders or depth) and (kind := _one_table(files, options)):
-            yield whole(kind)
-            return
+        kind = _one_table(files, options) if len(files) > 1 or folders or depth else None
+    if kind:
+        yield _table(source if depth else folder.parent.name, folder.name, kind, options, path=escape_glob(folder))
+        return
     yield from _of_files([entry for entry in entries if entry.is_file() and format_of(str(entry))], source, options)
     for inner in folders if depth < _MOST_DEPTH else ():
         yield from _in_folder(inner, source, options, depth + 1)
@@ -154,10 +147,8 @@ def _stem(name: str) -> str:
 def _table(
     source: str, name: str, kind: str, options: Mapping[str, str], path: str | None = None, table: str | None = None
 ) -> SourceTable:
-    place = Place(path or table or "")
-    return SourceTable(
-        as_identifier(source, "landing"), as_identifier(name, "table"), place, (), kind, path, table, options=options
-    )
+    source, name = as_identifier(source, "landing"), as_identifier(name, "table")
+    return SourceTable(source, name, Place(path or table or ""), (), kind, path, table, options=options)
 
 
 def as_identifier(text: str, fallback: str) -> str:
@@ -173,11 +164,10 @@ def _named_apart(found: Sequence[SourceTable], declared: Sequence[SourceTable]) 
         if known := by_place.get(table.path or table.table):
             yield known
             continue
-        free = next(name for name in numbered(table.id) if name not in taken)
-        taken.add(free)
+        taken.add(free := unused(table.id, taken))
         yield replace(table, name=free.partition(".")[2])
 
 
-def numbered(name: str) -> Iterator[str]:
-    yield name
-    yield from (f"{name}_{number}" for number in count(2))
+def unused(name: str, taken: Container[str]) -> str:
+    """The name itself, or else with the first number that makes it free."""
+    return next(one for one in chain([name], (f"{name}_{number}" for number in count(2))) if one not in taken)

@@ -1,6 +1,5 @@
 """Chooses a column's class. One good sign is enough to protect it; for `public`, name and values must agree."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -19,6 +18,8 @@ MOST = 0.6
 _EASILY_MISTAKEN = ("phones", "postal codes", "national ids", "card numbers")
 _NOT_PERSONAL = ("money", "measure", "result", "category", "kind", "code", "flag", "label", "thing")
 
+# The kind of values that each class has.
+_KINDS = {class_: kind for kind, (class_, _) in SPELLINGS.items()} | {"address": "addresses", "location": "towns"}
 # Each word list's class, and a bonus that breaks ties: Georgia counts as a state, not a name, and Lincoln as a name.
 _LISTS = {
     "personal traits": ("quasi", 0.1),
@@ -39,7 +40,10 @@ class Verdict:
 
 
 def classify(profile: Profile, context: Context) -> Verdict:
-    verdict = next(filter(None, (rule(profile, context) for rule in _RULES)))
+    # The first rule with a verdict wins, so the weak signs come last.
+    strong = (_empty, _spelling, _dates, _named_identifier, _addresses, _prose, _words)
+    weak = (_named_person, _named_attribute, _postal_codes, _numbers, _rest)
+    verdict = next(filter(None, (rule(profile, context) for rule in (*strong, *weak))))
     if verdict.class_ in STORED_AS_IS and profile.identifiers:
         worded = not profile.is_numeric and max(len(value.split()) for value in profile.values) > 2
         return Verdict("text" if worded else None, worded and verdict.sure, reason="some values hold identifiers")
@@ -112,7 +116,7 @@ def _are_like_births(profile: Profile) -> bool:
 def _named_identifier(profile: Profile, context: Context) -> Verdict | None:
     """A name that asks for protection is believed, unless the values cannot be that."""
     hint = profile.hint
-    if hint not in NEEDS_MACRO - {"text", "name"} or profile.typed.data_type == "boolean":
+    if not hint or hint not in NEEDS_MACRO - {"text", "name"} or profile.typed.data_type == "boolean":
         return None
     if hint in ("date", "birth_date"):
         epoch = digits.epoch_format(profile.integers)
@@ -120,18 +124,13 @@ def _named_identifier(profile: Profile, context: Context) -> Verdict | None:
             return Verdict("public", sure=False, reason="numbers, not dates")
         reason = "counted from 1970" if epoch else "in no spelling that is read as a date"
         return Verdict(hint, bool(epoch), reason=reason)
-    if hint in ("email", "url", "ip") and profile.share(_kind_of(hint) or "") < 0.1:
+    if hint in ("email", "url", "ip") and profile.share(_KINDS[hint]) < 0.1:
         return None
     if hint in ("national_id", "account", "card") and profile.share("names") >= MOST:
         return None  # a `driver`, and not a licence
     if hint == "location" and (found := _addresses(profile, context)) and found.sure:
         return found
-    kinds = {"address": "addresses", "location": "towns"}
-    return Verdict(hint, kind=kinds.get(hint or "") or _kind_of(hint))
-
-
-def _kind_of(class_: str | None) -> str | None:
-    return next((kind for kind, (its, _) in SPELLINGS.items() if its == class_), None)
+    return Verdict(hint, kind=_KINDS.get(hint))
 
 
 def _addresses(profile: Profile, context: Context) -> Verdict | None:
@@ -191,21 +190,15 @@ def _named_person(profile: Profile, context: Context) -> Verdict | None:
         return Verdict("name", not profile.repeats, "names")
     if profile.hint != "name" or profile.typed.data_type == "boolean":
         return None
-    if (
-        context.of_things
-        and profile.share("names") < 0.2
-        and not (profile.is_numeric or is_personal_name(profile.column.name))
-    ):
+    of_things = context.of_things and not is_personal_name(profile.column.name)
+    if of_things and profile.share("names") < 0.2 and not profile.is_numeric:
         return Verdict("public", reason="the names of things")
     return Verdict("name", not profile.is_numeric, "names")
 
 
 def _named_attribute(profile: Profile, context: Context) -> Verdict | None:
-    hint = (
-        "measure"
-        if profile.hint == "tally" and profile.typed.is_number and "[]" not in profile.column.name
-        else profile.hint
-    )
+    is_count = profile.hint == "tally" and profile.typed.is_number and "[]" not in profile.column.name
+    hint = "measure" if is_count else profile.hint
     if hint not in (*STORED_AS_IS, *_NOT_PERSONAL):
         return None
     class_ = hint if hint in STORED_AS_IS else _as_is_class(profile, context)
@@ -290,19 +283,3 @@ def _rest(profile: Profile, context: Context) -> Verdict:
         likeliest = "sensitive" if context.of_health else "public"
         return Verdict(likeliest, sure=False, reason="a short list of unknown kind")
     return Verdict("text", sure=False)
-
-
-_RULES: tuple[Callable[[Profile, Context], Verdict | None], ...] = (
-    _empty,
-    _spelling,
-    _dates,
-    _named_identifier,
-    _addresses,
-    _prose,
-    _words,
-    _named_person,
-    _named_attribute,
-    _postal_codes,
-    _numbers,
-    _rest,
-)

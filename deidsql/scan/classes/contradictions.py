@@ -20,11 +20,10 @@ def objections(
         return (_holds_identifiers(profile) if declared in STORED_AS_IS else None), None
     seen = by_values(profile, context)
     if declared not in STORED_AS_IS:
-        wrong = seen and seen.sure and declared in _READ_BY_MEANING and seen.class_ != declared
-        mistaken = seen and (
-            seen.class_ in _UNMISTAKABLE or (declared in ("email", "ip") and seen.class_ in NEVER_AS_IS)
-        )
-        return (_mostly(profile, seen) if seen and wrong and mistaken else None), None
+        if not seen or not seen.sure or seen.class_ == declared or declared not in _READ_BY_MEANING:
+            return None, None
+        is_wrong = seen.class_ in _UNMISTAKABLE or (declared in ("email", "ip") and seen.class_ in NEVER_AS_IS)
+        return (_mostly(profile, seen) if is_wrong else None), None
     personal = NEVER_AS_IS | (COARSENED if table.subject else frozenset())
     # Names and places are told by word lists, which a few colours or brands can fool.
     if seen and seen.sure and seen.class_ in personal and (seen.class_ == verdict.class_ or profile.distinct >= 10):

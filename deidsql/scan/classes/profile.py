@@ -1,4 +1,4 @@
-"""Measures one sampled column. Each measure is taken when a rule first asks for it."""
+"""Measures one sampled column. A costly measure is taken when a rule first asks for it."""
 
 import copy
 import math
@@ -58,12 +58,12 @@ class Profile:
         self._once = countOf(counts.values(), 1)
         self._rare = list(islice((value for value, rows in counts.items() if rows <= _RARE), _TESTED))
         self.values = [value[:_LONGEST] for value in random.Random(0).sample(self._all, min(self.distinct, _TESTED))]
+        self.integers = digits.integers(self.values)
+        self.is_unique = self.distinct > 0.9 * self.filled > 0
+        self.repeats = 0 < self.distinct <= min(self.filled / 2, 2000)  # its values come from a short list
         self._words = Vocabulary(detector.lexicon)
         self._shares: dict[str, float] = {}
-
-    @cached_property
-    def _tests(self) -> Mapping[str, Callable[[str], bool]]:
-        return {
+        self._tests: Mapping[str, Callable[[str], bool]] = {
             **{kind: test for kind, (_, test) in shapes.SPELLINGS.items()},
             "addresses": shapes.is_address,
             "words beside a number": shapes.is_numbered,
@@ -115,17 +115,10 @@ class Profile:
             return Typed(stored)
         return infer_type(self._written, self.options, self._whole)
 
-    @cached_property
-    def integers(self) -> list[int]:
-        return digits.integers(self.values)
-
     @property
     def is_numeric(self) -> bool:
-        return (
-            self.typed.is_number
-            or bool(self.integers)
-            or (bool(self.values) and all(map(shapes.is_number, self.values)))
-        )
+        all_numbers = bool(self.values) and all(map(shapes.is_number, self.values))
+        return self.typed.is_number or bool(self.integers) or all_numbers
 
     @property
     def may_hold_words(self) -> bool:
@@ -142,15 +135,6 @@ class Profile:
         """Hashes of the long, non-numeric values, which two unrelated columns would not share by chance."""
         codes = () if self.typed.is_number else filterfalse(shapes.is_number, self._all)
         return frozenset(hash(code.lower()) for code in codes if len(code) >= 6)
-
-    @property
-    def is_unique(self) -> bool:
-        return self.distinct > 0.9 * self.filled > 0
-
-    @property
-    def repeats(self) -> bool:
-        """Whether its values come from a short list."""
-        return 0 < self.distinct <= min(self.filled / 2, 2000)
 
     @cached_property
     def entities(self) -> Counter[str]:

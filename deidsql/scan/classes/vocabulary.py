@@ -28,19 +28,12 @@ class Vocabulary:
         parts = name_words(value)
         if not parts or fold(parts[0]) in gazetteer.TOWN_PREFIXES:
             return False
-        listed = sum(map(is_listed_name, parts))
-        kinds = [self._kind(part) for part in parts]
-        if len(parts) > 1 and listed == len(parts) and is_given_name(parts[0]) and kinds[0] != "word":
+        known = [(part, self._kind(part), is_listed_name(part)) for part in parts]
+        if len(parts) > 1 and all(map(is_listed_name, parts)) and is_given_name(parts[0]) and known[0][1] != "word":
             return True
-        named = sum(
-            kind == "name" or (is_listed_name(part) and kind not in _ORDINARY)
-            for part, kind in zip(parts, kinds, strict=True)
-        )
-        foreign = sum(
-            kind in ("word", "thing") and len(part) > 3 and not is_listed_name(part)
-            for part, kind in zip(parts, kinds, strict=True)
-        )
-        return named > foreign
+        names = sum(kind == "name" or (listed and kind not in _ORDINARY) for _, kind, listed in known)
+        others = sum(kind in ("word", "thing") and len(part) > 3 and not listed for part, kind, listed in known)
+        return names > others
 
     def is_full_name(self, value: str) -> bool:
         """A first name and a surname, clear enough that a single such value in a column counts."""

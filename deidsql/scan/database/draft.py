@@ -1,16 +1,12 @@
 """Drafts one source for a database and a model for each table. Run again, it adds what is new to those files."""
 
 import os
-import shutil
-import tempfile
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from datetime import date
 from functools import partial
-from pathlib import Path
 
 from deidsql.errors import StartError
 from deidsql.project.records import Project, Reference
-from deidsql.scan.database.insert import into_select, into_source
+from deidsql.scan.database.insert import into_select, into_source, rewrite
 from deidsql.scan.database.tables import DEFAULT_SCHEMA, declared_in
 from deidsql.scan.draft import Drafts, Proposal, as_text, column_lines, left_to_set, model_names, model_of, save
 from deidsql.scan.entities import draft_entities
@@ -19,42 +15,54 @@ from deidsql.scan.findings import TableFinding
 _Entities = Mapping[tuple[str, str], str]
 
 
-def draft_database(project: Project, proposal: Proposal, today: date) -> Drafts:
+def draft_database(project: Project, proposal: Proposal) -> Drafts:
     findings = [one for one in proposal.findings if one.drafted]
     if not findings:
         return Drafts((), (), ())
     source, entities = findings[0].table.source, draft_entities(findings, project.sources.values())
     declared, new = declared_in(project, source), [one for one in findings if not one.is_declared]
     listed = {one.table.name: {column.name for column in one.drafted} for one in findings}
-    models = {
+    files = {
         f"models/{source}/{name}.sql": proposal.models[table]
         for table, name in model_names(project, findings).items()
         if table in proposal.models
     }
     tables = [line for one in new for line in ("", *_table(one, entities, listed))]
-    files, edits = dict(models), _Edits(project.root)
-    if not declared:
-        files = {f"models/{source}/sources.yml": _source(new, tables[1:]), **models}
-    elif tables:
-        edits.add(declared[0].place.path, tables, partial(into_source, source=source, table=None, key="tables"))
+    edited: dict[str, str] = {}
+    by_hand: list[str] = []
+
+    def add(path: str, items: Sequence[str], insert: Callable[[str, Sequence[str]], str | None]) -> None:
+        if not items:
+            return
+        text = edited.get(path) or (project.root / path).read_text(encoding="utf-8-sig")
+        if new := insert(text if text.endswith("\n") else text + "\n", items):
+            edited[path] = new
+        else:
+            by_hand.extend([f"{path} is not laid out as it was drafted, so add this to it yourself:", *items])
+
+    if declared:
+        add(declared[0].place.path, tables, partial(into_source, source, None, "tables"))
+    else:
+        files = {f"models/{source}/sources.yml": _source(new, tables[1:]), **files}
     if in_the_way := [path for path in files if os.path.lexists(project.root / path)]:
         raise StartError(f"{in_the_way[0]} is in the way, so nothing was drafted", "move or rename it")
     for finding in (one for one in findings if one.is_declared):
         table, known = finding.table, project.sources[finding.table.id].references
-        into = partial(into_source, source=source, table=table.name)
-        edits.add(table.place.path, list(column_lines(finding, entities)), partial(into, key="columns"))
+        into = partial(into_source, source, table.name)
+        add(table.place.path, list(column_lines(finding, entities)), partial(into, "columns"))
         references = _references([one for one in table.references if one not in known], table.name, listed)
-        edits.add(table.place.path, references, partial(into, key="references"))
+        add(table.place.path, references, partial(into, "references"))
         if model := model_of(project, table):
-            edits.add(model.path, proposal.additions.get(table.id, ()), into_select)
-    written = save(project, proposal, files, today)
-    edits.save()
+            add(model.path, proposal.additions.get(table.id, ()), into_select)
+    written = save(project, proposal, files)
+    for path, text in edited.items():
+        rewrite(project.root, path, text)
     seen = {one.table.id for one in proposal.findings}
     gone = [one.id for one in declared if one.id not in seen and one.dialect and "query" not in one.connection]
     gone += [f"{one.table.id}.{name}" for one in findings for name in one.absent]
-    notes = [*proposal.notes] * bool(files or edits.texts) + edits.left
+    notes = [*(proposal.notes if files or edited else ()), *by_hand]
     notes += [f"No longer in the database, so remove from the source and its model: {', '.join(gone)}"] * bool(gone)
-    return Drafts(written, list(edits.texts), [*notes, *left_to_set(project, proposal, written)])
+    return Drafts(written, list(edited), [*notes, *left_to_set(project, findings, written)])
 
 
 def _source(findings: Sequence[TableFinding], tables: Sequence[str]) -> str:
@@ -105,33 +113,3 @@ def _references(references: Sequence[Reference], table: str, listed: Mapping[str
         for one in references
         if listed[table].issuperset(one.columns) and listed.get(one.to, set()).issuperset(one.to_columns)
     ]
-
-
-class _Edits:
-    """Files with lines added. None is written before all are worked out."""
-
-    def __init__(self, root: Path) -> None:
-        self._root = root
-        self.texts: dict[str, str] = {}
-        self.left: list[str] = []  # what the user must add
-
-    def add(self, path: str, items: Sequence[str], insert: Callable[..., str | None]) -> None:
-        if not items:
-            return
-        text = self.texts.get(path) or (self._root / path).read_text(encoding="utf-8-sig")
-        if (new := insert(text if text.endswith("\n") else text + "\n", items=items)) is None:
-            self.left += [f"{path} is not laid out as it was drafted, so add this to it yourself:", *items]
-        else:
-            self.texts[path] = new
-
-    def save(self) -> None:
-        for path, text in self.texts.items():
-            file = (self._root / path).resolve()
-            try:
-                ending = "\r\n" if b"\r\n" in file.read_bytes() else "\n"
-                with tempfile.TemporaryDirectory(dir=file.parent, prefix=".") as folder:
-                    Path(folder, "new").write_text(text, encoding="utf-8", newline=ending)
-                    shutil.copymode(file, Path(folder, "new"))
-                    Path(folder, "new").replace(file)
-            except OSError as error:
-                raise StartError(f"cannot write {path}: {error.strerror}") from None

@@ -1,12 +1,17 @@
 """Adds lines to a file that the user may have edited, and changes none of its own."""
 
 import re
+import shutil
+import tempfile
 from collections.abc import Sequence
+from pathlib import Path
 
 import yaml
 
+from deidsql.errors import StartError
 
-def into_source(text: str, source: str, table: str | None, key: str, items: Sequence[str]) -> str | None:
+
+def into_source(source: str, table: str | None, key: str, text: str, items: Sequence[str]) -> str | None:
     """With lines added to a list of a source or of one of its tables. None if that is not written as a block."""
     owner = _named(_entry(yaml.compose(text, yaml.SafeLoader), "sources"), source)
     owner = _named(_entry(owner, "tables"), table) if table else owner
@@ -34,6 +39,19 @@ def into_select(sql: str, items: Sequence[str]) -> str | None:
     if len(found) != 1 or found[0][1].partition("--")[0].strip():
         return None
     return sql[: found[0].end()] + "".join(f"{item}\n" for item in items) + sql[found[0].end() :]
+
+
+def rewrite(root: Path, path: str, text: str) -> None:
+    """In one step, and with the file's own line endings and permissions."""
+    file = (root / path).resolve()
+    try:
+        with tempfile.TemporaryDirectory(dir=file.parent, prefix=".") as folder:
+            new = Path(folder, "new")
+            new.write_text(text, encoding="utf-8", newline="\r\n" if b"\r\n" in file.read_bytes() else "\n")
+            shutil.copymode(file, new)
+            new.replace(file)
+    except OSError as error:
+        raise StartError(f"cannot write {path}: {error.strerror}") from None
 
 
 def _entry(node: yaml.Node | None, key: str) -> yaml.Node | None:

@@ -8,7 +8,7 @@ from deidsql.databases.address import POSTGRESQL, Address, parse
 from deidsql.databases.catalog import Table, TableName
 from deidsql.errors import Place
 from deidsql.project.records import Project, SourceTable
-from deidsql.scan.tables import as_identifier, numbered
+from deidsql.scan.tables import as_identifier, unused
 
 DEFAULT_SCHEMA = "public"
 _COMMENTED_TABLE = re.compile(r"""\s*#\s*-\s*name:\s*["']?(\w+)""")
@@ -24,7 +24,7 @@ def source_of(project: Project, address: Address) -> str:
         if (theirs.host, theirs.port, theirs.database) == (address.host, address.port, address.database):
             return table.source
     others = {table.source.lower() for table in project.sources.values()} - {table.source for table in same_kind}
-    return next(name for name in numbered(wanted) if name not in others)
+    return unused(wanted, others)
 
 
 def declared_in(project: Project, source: str) -> list[SourceTable]:
@@ -49,11 +49,7 @@ def name_tables(project: Project, url: str, catalog: Sequence[Table]) -> dict[Ta
             continue
         short, long = (as_identifier(name, "table") for name in (table.name, "_".join(table.id)))
         is_shared = table.schema != DEFAULT_SCHEMA and sum(one.name == table.name for one in catalog) > 1
-        name = (
-            short
-            if short not in taken and not is_shared
-            else next(name for name in numbered(long) if name not in taken)
-        )
+        name = unused(long, taken) if short in taken or is_shared else short
         taken.add(name)
         if name not in unwanted:
             new = SourceTable(source, name, Place(str(address)), (), "jdbc", connection={"url": url})

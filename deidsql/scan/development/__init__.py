@@ -2,11 +2,12 @@
 
 import re
 import textwrap
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
-from deidsql.databases.questions import Database, asking
+from deidsql.databases.questions import asking
 from deidsql.project.classes import QUASI
 from deidsql.project.records import Project
 from deidsql.project.settings import FILE
@@ -26,39 +27,33 @@ from deidsql.scan.findings import TableFinding
 from deidsql.scan.types import Typed
 
 _COMPARED_LENGTH = 8  # `no_raw_values` lets shorter values pass
-_HEADINGS = {
-    "kept": "Kept as they are, so check that they identify nobody:",
-    "hidden": "Hidden, so check whether the application needs their real values:",
-}
+_KEPT = "Kept as they are, so check that they identify nobody:"
+_HIDDEN = "Hidden, so check whether the application needs their real values:"
+_JOINED_BY_NAME = "Joined by their names, so check these `references`:"
 
 
 def propose(project: Project, findings: Sequence[TableFinding]) -> Proposal:
-    if not (address := next((finding.address for finding in findings if finding.address), None)):
-        return _propose(project, findings, None)
-    with asking(address) as database:
-        return _propose(project, with_parts(findings, database), database)
+    address = next((finding.address for finding in findings if finding.address), None)
+    with asking(address) if address else nullcontext() as database:
+        findings = with_parts(findings, database) if database else findings
+        tables = tables_of(findings, draft_entities(findings, project.sources.values()))
+        fields = [field for table in tables for field in table.fields.values()]
+        personal = (one for one in fields if one.table.is_personal)
+        people = (one.found for one in personal if one.found.class_ in ("name", "email", "phone") or is_login(one))
+        identifiers = frozenset[int]().union(*(found.codes for found in people))
+        for field in fields:
+            choose(field, identifiers)
+        keys.keep_unique(fields)
+        keep_unmovable(tables)
+        keys.name_entities(project, tables)
+        keys.bound_integers(project, tables, database)
+        for field in fields:
+            if database and field.is_new:
+                fit(field, database)
 
-
-def _propose(project: Project, findings: Sequence[TableFinding], database: Database | None) -> Proposal:
-    tables = tables_of(findings, draft_entities(findings, project.sources.values()))
-    fields = [field for table in tables.values() for field in table.fields.values()]
-    keys.join_ends(tables)
-    personal = (one for one in fields if one.table.is_personal)
-    people = (one.found for one in personal if one.found.class_ in ("name", "email", "phone") or is_login(one))
-    identifiers = frozenset[int]().union(*(found.codes for found in people))
-    for field in fields:
-        choose(field, identifiers)
-    keys.keep_unique(fields)
-    keep_unmovable(tables.values())
-    keys.name_entities(project, tables)
-    keys.bound_integers(project, tables, database)
-    for field in fields:
-        if database and field.is_new:
-            fit(field, database)
-
-    names, shared = model_names(project, findings), shared_emails(tables.values())
+    names, shared = model_names(project, findings), shared_emails(tables)
     models, additions, files = {}, {}, {}
-    for table in tables.values():
+    for table in tables:
         writer, source = Writer(project, table, shared), table.finding.table
         if table.id in names:
             models[table.id] = writer.model(_config(project, table))
@@ -67,14 +62,15 @@ def _propose(project: Project, findings: Sequence[TableFinding], database: Datab
                 files[f"models/{source.source}/{names[table.id]}_waivers.yml"] = head + "".join(waivers)
         elif table.finding.catalog and (model := model_of(project, source)):
             additions[table.id] = writer.additions(JOINED in model.sql)
-    drafted = [table for table in tables.values() if table.id in names or table.id in additions]
+    drafted = [table for table in tables if table.id in names or table.id in additions]
+    settled = {table.id: _settled(table) for table in tables}
     return Proposal(
-        [_settled(tables[one.table.id]) if one.table.id in tables else one for one in findings],
+        [settled.get(one.table.id, one) for one in findings],
         models,
         ["k_anonymity: 1  # k is measured, but no table is held back for it"],
         files,
         additions,
-        [*_listed(drafted), *_joined_by_name(drafted), *_unchecked(drafted), *_newly_joined(project, fields)],
+        [*_to_check(drafted), *_unchecked(drafted), *_newly_joined(project, fields)],
     )
 
 
@@ -83,7 +79,7 @@ def _settled(table: Table) -> TableFinding:
     for found in table.finding.columns:
         if field := table.fields.get(found.name):
             typed = Typed() if found.typed.doubt else found.typed
-            found = replace(found, class_=field.class_, sure=True, entity=field.entity, typed=typed)
+            found = replace(found, class_=field.class_, sure=True, entity=field.entity, typed=typed, coding=None)
         columns.append(found)
     source = table.finding.table
     source = replace(source, references=(*source.references, *keys.guessed_references(table)))
@@ -113,21 +109,14 @@ def _waivers(table: Table, identifiers: Collection[int]) -> Iterator[str]:
             yield f"      - {{name: {as_text(field.name)}, waive: [{', '.join(listed)}]}}\n"
 
 
-def _listed(tables: Sequence[Table]) -> Iterator[str]:
-    for kind, heading in _HEADINGS.items():
-        found = {table.id: [one.name for one in _new(table) if one.note.startswith(kind)] for table in tables}
-        yield from _under(heading, found)
-
-
-def _joined_by_name(tables: Sequence[Table]) -> Iterator[str]:
-    found = {table.id: [f"{one.columns[0]} to {one.to}" for one in keys.guessed_references(table)] for table in tables}
-    yield from _under("Joined by their names, so check these `references`:", found)
-
-
-def _under(heading: str, found: Mapping[str, Sequence[str]]) -> Iterator[str]:
-    yield from [heading] * any(found.values())
-    for table, names in found.items():
-        yield from textwrap.wrap(", ".join(names), 120, initial_indent=f"  {table}: ", subsequent_indent="    ")
+def _to_check(tables: Sequence[Table]) -> Iterator[str]:
+    listed: dict[str, list[str]] = {_KEPT: [], _HIDDEN: [], _JOINED_BY_NAME: []}
+    for table in tables:
+        kept, hidden = ([one.name for one in _new(table) if one.note.startswith(word)] for word in ("kept", "hidden"))
+        joined = [f"{one.columns[0]} to {one.to}" for one in keys.guessed_references(table)]
+        for lines, names in zip(listed.values(), (kept, hidden, joined), strict=True):
+            lines += textwrap.wrap(", ".join(names), 120, initial_indent=f"  {table.id}: ", subsequent_indent="    ")
+    return (line for heading, lines in listed.items() if lines for line in (heading, *lines))
 
 
 def _new(table: Table) -> Iterator[Field]:
@@ -146,11 +135,11 @@ def _unchecked(tables: Sequence[Table]) -> Iterator[str]:
     for table in tables:
         for field in (one for one in _new(table) if "before you load" in one.note):
             yield f"No made-up value fits the type or CHECK of {table.id}.{field.name}: edit its model before you load."
-        changed: Mapping[str, Field] = {n: one for n, one in table.fields.items() if one.how not in ("keep", "date")}
+        changed = {one.name for one in table.fields.values() if one.is_new and one.how not in ("keep", "date")}
         for check in (one for one in table.catalog.checks if len(one.columns) > 1):
             # NULLs stay where they are, different keys stay different, and a pair of keys is put in order.
             rest = re.sub(
                 r"""(?i)\S+ is (not )?null|\S+ <> \S+|^\(*\S+ [<>]=? \S+$|num_(non)?nulls\(.*?\)""", "", check.sql
             )
-            if names := [name for name in check.columns if name in changed and changed[name].is_new and name in rest]:
+            if names := [name for name in check.columns if name in changed and name in rest]:
                 yield f"A CHECK of {table.id} ties {', '.join(names)} to other columns, so fakes may break it."

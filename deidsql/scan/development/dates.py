@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from datetime import date, timedelta
+from typing import NamedTuple
 
 from deidsql.scan.development.schema import Field, Table
 
 JOINED = "_subject"  # the subject that a model fetches from a parent table
+_BIRTH_DAYS = 365  # a birth date may move further than the row's other dates
 MONTH = "month"
 _UNMOVABLE = "unmovable"
 _MOMENT = r"'(\d{4}-\d\d-\d\d)([^']*)'"
@@ -15,35 +16,36 @@ _RANGE = re.compile(rf"FROM \((?:{_MOMENT}|MINVALUE)[^)]*\) TO \((?:{_MOMENT}|MA
 _PARTS_OF_A_DATE = re.compile(r"(?i)\b(date_trunc|extract|date_part|dayof\w+|weekday|day|last_day)\(")
 
 
-@dataclass(frozen=True)
-class Shift:
+class Shift(NamedTuple):
+    """The arguments of `backdate`."""
+
     subject: str | None  # a column; with None, all rows move alike
+    max_days: int | None = None
     not_before: str | None = None
     anchor: str | None = None
-    is_birth: bool = False  # it may move further than the row's other dates
 
 
 def keep_unmovable(tables: Iterable[Table]) -> None:
     for field in (one for table in tables for one in _dates(table) if one.is_new):
-        ends = field.group or [field]
-        is_calendar = (ends[0].name,) in ends[0].table.keys and not ends[0].table.is_personal
-        if is_calendar or _floor(field) == _UNMOVABLE:
-            why = "it is the key of a calendar" if is_calendar else "another day might break its CHECK or partitions"
-            field.class_, field.how, field.note = "public", "keep", f"kept: {why}"
+        parent = field.ends[0]
+        if (parent.name,) in parent.table.keys and not parent.table.is_personal:
+            field.keep("it is the key of a calendar")
+        elif _floor(field) == _UNMOVABLE:
+            field.keep("another day might break its CHECK or partitions")
 
 
 def shifts(table: Table) -> dict[str, Shift]:
     """The shift of each date column. A row's dates move by the same number of days, so they stay in order."""
     dates = _dates(table)
-    found = {one.name: Shift(_beside(one), _floor(one)) for one in dates if one.group}
+    found = {one.name: Shift(_partner(one), not_before=_floor(one)) for one in dates if one.group}
     subject = next(iter(found.values())).subject if found else row_subject(table)
     events = [one for one in dates if one.class_ != "birth_date" or any(len(c.columns) > 1 for c in one.checks)]
     bounded = sorted((one for one in events if _floor(one)), key=lambda one: not one.group)
     for field in (one for one in dates if not one.group):
         if field not in events or _floor(field) or not bounded:
-            found[field.name] = Shift(subject, _floor(field), is_birth=field not in events)
+            found[field.name] = Shift(subject, None if field in events else _BIRTH_DAYS, _floor(field))
         else:
-            found[field.name] = Shift(subject, _floor(bounded[0]), bounded[0].name)
+            found[field.name] = Shift(subject, not_before=_floor(bounded[0]), anchor=bounded[0].name)
     return found
 
 
@@ -65,13 +67,12 @@ def _dates(table: Table) -> list[Field]:
     return [field for field in table.fields.values() if field.how == "date"]
 
 
-def _beside(field: Field) -> str | None:
-    """For a date in a foreign key: a column that stands beside it at every end, so that all ends move alike."""
+def _partner(field: Field) -> str | None:
+    """For a date in a foreign key: another column of that key, by which the date moves alike in all its tables."""
     beside: dict[Field, list[Field]] = {}
     for end in field.group:
         for link in (link for link in end.table.links if end.name in link.columns):
-            pairs = ((end.table, link.columns), (link.parent, link.parent_columns))
-            for table, names in pairs:
+            for table, names in ((end.table, link.columns), (link.parent, link.parent_columns)):
                 date_there = table.fields[names[link.columns.index(end.name)]]
                 beside.setdefault(date_there, [table.fields[one] for one in names if table.fields[one].how != "date"])
     for candidate in beside.get(field.group[0], ()):
@@ -82,7 +83,7 @@ def _beside(field: Field) -> str | None:
 
 def _floor(field: Field) -> str | None:
     """The earliest day that it may move to, or MONTH or _UNMOVABLE. Dates only move back, so there is no ceiling."""
-    floors = [one for end in field.group or [field] for one in (_of_partitions(end), *_of_checks(end)) if one]
+    floors = [one for end in field.ends for one in (_of_partitions(end), *_of_checks(end)) if one]
     return next((one for one in (_UNMOVABLE, MONTH) if one in floors), max(floors, default=None))
 
 

@@ -15,9 +15,8 @@ _PLAIN_TYPES = re.compile(r".*(char|text)|uuid|inet\d?|cidr|numeric|decimal|floa
 
 
 def fit(field: Field, database: Database) -> None:
-    ends = field.group or [field]
-    checked = any(len(check.columns) == 1 for end in ends for check in end.checks)
-    if field.how not in (*KINDS, "key", "text") or field.data_type == "binary" or field is not ends[0]:
+    checked = any(len(check.columns) == 1 for end in field.ends for check in end.checks)
+    if field.how not in (*KINDS, "key", "text") or field.data_type == "binary" or field is not field.ends[0]:
         return
     if not checked and _PLAIN_TYPES.fullmatch(field.column.base):
         return
@@ -26,8 +25,8 @@ def fit(field: Field, database: Database) -> None:
         return
     for how, prefix in _choices(field):
         made = [prefix + _made(field, how, value.removeprefix(prefix)) for value in values]
-        if all(database.accepts(end.table.catalog, end.column, made) for end in ends):
-            for end in ends:
+        if all(database.accepts(end.table.catalog, end.column, made) for end in field.ends):
+            for end in field.ends:
                 end.how, end.prefix = how, prefix
             return
     may_be_empty = field.data_type == "string" and not field.is_unique
@@ -47,14 +46,12 @@ def _choices(field: Field) -> Iterator[tuple[str, str]]:
     plain = "key" if field.is_unique else "shape"
     yield plain, ""
     # Only what the CHECK itself spells out is written into the model.
-    spelled = " ".join(check.sql for end in field.group or [field] for check in end.checks).replace("\\", "")
+    spelled = " ".join(check.sql for end in field.ends for check in end.checks).replace("\\", "")
     values = field.found.seen.values
-    start = min(values, key=len)
-    while start and not (
-        all(one.startswith(start) for one in values) and re.search(f"['^(]{re.escape(start)}", spelled)
-    ):
-        start = start[:-1]
-    yield from [(plain, start)] * bool(start)
+    starts = (values[0][:end] for end in range(len(values[0]), 0, -1))
+    shared = (start for start in starts if all(value.startswith(start) for value in values))
+    if start := next((one for one in shared if re.search(f"['^(]{re.escape(one)}", spelled)), None):
+        yield plain, start
 
 
 def _made(field: Field, how: str, value: str) -> str:

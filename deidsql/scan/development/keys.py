@@ -2,33 +2,24 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from deidsql.databases.questions import Database
 from deidsql.project.records import DEFAULT_ENTITY, Project, Reference
 from deidsql.recognize.hints import hint_of
-from deidsql.scan.development.schema import Field, Table
+from deidsql.scan.development.schema import Field, Table, with_inner
 from deidsql.scan.draft import model_of
-from deidsql.scan.entities import draft_entities, key_groups
+from deidsql.scan.entities import draft_entities
 from deidsql.udfs.alike.kinds import UNIQUE_KINDS
 
 _LEAST_BELOW = 1_000_000
 _ROOM_FOR_A_NAME = 8  # characters that a unique fake needs before its tag, in order to look like a name
 
 
-def join_ends(tables: Mapping[str, Table]) -> None:
-    for group in key_groups([table.finding for table in tables.values()]):
-        ends = [tables[table].fields[name] for table, name in group if table in tables and name in tables[table].fields]
-        for end in ends if len(ends) > 1 else ():
-            end.group = ends
-
-
 def keep_unique(fields: Iterable[Field]) -> None:
     """Gives each end of a foreign key its parent's treatment, and a unique column one that is one to one."""
-    for field in fields:
-        if field.group and field is not field.group[0]:
-            continue
+    for field in (one for one in fields if one is one.ends[0]):
         if field.is_unique and field.how not in ("keep", "date", "inside", "blank"):
             needed = UNIQUE_KINDS.get(field.how)
             fits = needed and (field.length is None or field.length >= needed + _ROOM_FOR_A_NAME * (field.how != "ip"))
@@ -38,29 +29,28 @@ def keep_unique(fields: Iterable[Field]) -> None:
             end.class_, end.how, end.note = field.class_, field.how, ""
 
 
-def name_entities(project: Project, tables: Mapping[str, Table]) -> None:
-    fields = {(table.id, one.name): one for table in tables.values() for one in _with_inner(table)}
+def name_entities(project: Project, tables: Collection[Table]) -> None:
+    """Anew, since the draft has classed other columns as ids than the scan did, and fields of JSON among them."""
     findings = [
-        replace(table.finding, columns=tuple(replace(one.found, class_=one.class_) for one in _with_inner(table)))
-        for table in tables.values()
+        replace(table.finding, columns=tuple(replace(one.found, class_=one.class_) for one in with_inner([table])))
+        for table in tables
     ]
-    entities = draft_entities(findings, project.sources.values())
+    entities, fields = draft_entities(findings, project.sources.values()), with_inner(tables)
     for old in project.sources.values():
         entities |= {(old.id, one.name): one.entity or DEFAULT_ENTITY for one in old.columns if one.class_ == "id"}
-    for place, field in fields.items():
-        field.entity = entities.get(place) if field.class_ == "id" else None
-    for table in tables.values():
-        for link in (link for link in table.links if link.guessed and table.fields[link.columns[0]].is_new):
-            ours = table.fields[link.columns[0]]
-            ours.entity = ours.entity and (link.parent.fields[link.parent_columns[0]].entity or ours.entity)
-        for whole in (one for one in table.fields.values() if one.parts):
-            whole.entity = "_".join(re.findall(r"[a-z0-9]+", f"{table.finding.table.name} {whole.name}".lower()))
-    users = [one.fields[one.subject] for one in tables.values() if one.noun == "user" and one.is_people and one.subject]
-    keyed = {one.entity for one in fields.values() if one.group or (one.name,) in one.table.keys}
-    for field in (one for table in tables.values() for column in table.fields.values() for one in column.inner):
+    for field in (one for one in fields if one.class_ == "id"):
+        field.entity = entities.get((field.table.id, field.name))
+    for field in fields:
+        if field.guessed_parent and field.is_new and field.entity:
+            field.entity = field.guessed_parent.entity or field.entity
+        elif field.parts:
+            field.entity = "_".join(re.findall(r"[a-z0-9]+", f"{field.table.finding.table.name} {field.name}".lower()))
+    users = [one.fields[one.subject] for one in tables if one.noun == "user" and one.is_people and one.subject]
+    keyed = {one.entity for one in fields if one.group or (one.name,) in one.table.keys}
+    for field in (one for column in fields for one in column.inner):
         if len(users) == 1 and field.entity and field.entity not in keyed and field.names_a_user:
             field.entity = users[0].entity or field.entity
-    for field in (one for one in fields.values() if one.is_new and one.entity and one.entity not in keyed):
+    for field in (one for one in fields if one.is_new and one.entity and one.entity not in keyed):
         _settle_unmatched(field)
 
 
@@ -71,29 +61,25 @@ def _settle_unmatched(field: Field) -> None:
     if re.search(r"(?i)ids?$", field.name):
         field.note = "hidden: these ids match no table's; if they should, give them its `entity` and `below`"
     elif field.is_small and field.table.finding.catalog and hint_of(field.name) in (None, "thing", "tally"):
-        # Such as `sort_order`, which only looked like a counter.
-        field.class_, field.how, field.entity, field.note = "public", "keep", None, "kept: small numbers"
+        field.keep("small numbers")  # such as `sort_order`, which only looked like a counter
 
 
 def guessed_references(table: Table) -> Iterator[Reference]:
     """For a database's ids that only their names tie to a table, so that a subset and `erase` follow them."""
-    source = table.finding.table
-    for link in (link for link in table.links if link.guessed and table.finding.catalog):
-        ours, theirs = table.fields[link.columns[0]], link.parent.fields[link.parent_columns[0]]
-        is_comparable = ours.is_integer or ours.column.base == theirs.column.base
-        if ours.is_new and is_comparable and (ours.entity, ours.how) == (theirs.entity, theirs.how):
-            yield Reference(link.columns, link.parent.finding.table.name, link.parent_columns, source.place, False)
+    for field in table.fields.values():
+        if table.finding.catalog and field.is_new and (key := field.guessed_parent):
+            is_comparable = field.is_integer or field.column.base == key.column.base
+            if is_comparable and (field.entity, field.how) == (key.entity, key.how):
+                parent = key.table.finding.table
+                yield Reference((field.name,), parent.name, (key.name,), parent.place, enforced=False)
 
 
-def _with_inner(table: Table) -> list[Field]:
-    return [one for field in table.fields.values() for one in (field, *field.inner)]
-
-
-def bound_integers(project: Project, tables: Mapping[str, Table], database: Database | None) -> None:
+def bound_integers(project: Project, tables: Iterable[Table], database: Database | None) -> None:
+    """Sets `below`, alike for all integer keys that must get the same codes."""
     spaces: dict[object, list[Field]] = defaultdict(list)
-    for field in (one for table in tables.values() for one in _with_inner(table)):
+    for field in with_inner(tables):
         if field.how == "key" and field.is_integer:
-            spaces[field.entity or (field.group or [field])[0]].append(field)
+            spaces[field.entity or field.ends[0]].append(field)
     for fields in spaces.values():
         _bound(project, fields, database)
 
@@ -120,7 +106,7 @@ def _bound(project: Project, fields: Sequence[Field], database: Database | None)
     if capacity <= largest or (fixed and not of_people):
         why = "other keys would not fit its type or partitions" if capacity <= largest else "a default names one key"
         for field in fields:
-            field.class_, field.how, field.entity, field.note = "public", "keep", None, f"kept: {why}"
+            field.keep(why)
         return
     for field in fields:
         field.below = _below(largest, capacity) if asked else None if capacity in (2**31, 2**63) else capacity

@@ -16,7 +16,6 @@ from deidsql.scan.development.schema import Field, Table
 from deidsql.scan.draft import as_name, as_sql, as_text, source_call
 from deidsql.udfs.alike.kinds import UNIQUE_KINDS
 
-_BIRTH_DAYS = 365
 _NO_LIMIT = 10_000  # a column this long holds whatever is made
 _EPOCH = {"epoch_seconds": "unix_seconds", "epoch_millis": "unix_millis"}
 _ORDERED_PAIR = re.compile(r"""\(*["`]?(\w+)["`]? ([<>])=? ["`]?(\w+)["`]?\)*""")
@@ -124,12 +123,7 @@ class Writer:
 
     def _shift(self, shift: Shift) -> dict[str, Any]:
         is_default = shift.subject is not None and shift.subject == self._table.subject
-        return {
-            "subject": None if is_default else shift.subject or "'everyone'",
-            "max_days": shift.is_birth and _BIRTH_DAYS,
-            "not_before": shift.not_before,
-            "anchor": shift.anchor,
-        }
+        return shift._replace(subject=None if is_default else shift.subject or "'everyone'")._asdict()
 
 
 def _rule(field: Field) -> str:
@@ -166,11 +160,8 @@ def _arguments(options: Mapping[str, Any]) -> str:
 def _value(value: Any) -> str:
     if isinstance(value, dict):
         pairs = [f"{_text(key)}: {_text(inner)}" for key, inner in value.items()]
-        return (
-            "{"
-            + (", ".join(pairs) if len(pairs) < 4 else "".join(f"\n        {one}," for one in pairs) + "\n    ")
-            + "}"
-        )
+        lines = "".join(f"\n        {one}," for one in pairs) + "\n    "
+        return "{" + (", ".join(pairs) if len(pairs) < 4 else lines) + "}"
     if isinstance(value, list):
         return f"[{', '.join(map(_text, value))}]"
     return _text(value) if isinstance(value, str) else str(value).lower()

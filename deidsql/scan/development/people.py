@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from deidsql.recognize.hints import singular, words_of
-from deidsql.scan.development.schema import Field, Table
+from deidsql.scan.development.schema import Field, Table, with_inner
 from deidsql.text.languages.pack import word_set
 
 _OF_A_PERSON = ("first_name", "last_name", "name", "email", "user_name")
@@ -17,8 +17,7 @@ _PARTS = word_set(
 
 def shared_emails(tables: Iterable[Table]) -> set[Field]:
     """Email columns that share addresses with another. Their fakes must match, so they cannot follow a row's names."""
-    emails = [one for table in tables for field in table.fields.values() for one in (field, *field.inner)]
-    emails = [one for one in emails if one.how == "email"]
+    emails = [one for one in with_inner(tables) if one.how == "email"]
     return {one for one in emails if one.group or any(one.found.codes & o.found.codes for o in emails if o is not one)}
 
 

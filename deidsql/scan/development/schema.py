@@ -1,13 +1,14 @@
 """The scanned tables, with what their constraints ask of each column and whom their rows are about."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 from deidsql.databases import catalog
 from deidsql.macros.sql import INTEGERS
 from deidsql.recognize.hints import meaning, singular, words_of
+from deidsql.scan.entities import key_groups
 from deidsql.scan.findings import SUBJECTS, ColumnFinding, TableFinding
 from deidsql.text.languages.pack import word_set
 
@@ -24,38 +25,34 @@ _BOOKKEEPING = word_set(
 )
 
 
-@dataclass(eq=False)
 class Field:
     """A column, or a value inside one, and what the draft makes of it."""
 
-    table: "Table"
-    found: ColumnFinding
-    column: catalog.Column
-    inner: list["Field"] = field(default_factory=list)
-    class_: str = "secret"
-    how: str = "shape"  # keep, key, date, text, inside, blank, or a kind of lookalike
-    note: str = ""  # why the user should check it
-    group: list["Field"] = field(default_factory=list)  # the ends of its foreign keys, the parent first
-    entity: str | None = None
-    below: int | None = None
-    only: tuple[str, ...] = ()  # if some values of a kept column name people: those that may stay
-    prefix: str = ""  # a start that a CHECK demands
+    def __init__(self, table: "Table", found: ColumnFinding, column: catalog.Column) -> None:
+        self.table, self.found, self.column = table, found, column
+        self.name, self.data_type = found.name, found.typed.data_type
+        self.is_new = found.new or not table.finding.is_declared
+        self.is_integer = self.data_type in INTEGERS or bool(re.fullmatch(r"decimal\(\d+,0\)", self.data_type))
+        self.checks = [check for check in table.catalog.checks if self.name in check.columns]
+        self.inner = [Field(table, one, _as_column(one)) for one in found.inner if not one.left_out]
+        self.group: list[Field] = []  # the columns that foreign keys set equal to it: the parent first, and itself too
+        self.guessed_parent: Field | None = None  # the key that its name points at, where no foreign key says so
+
+        self.class_ = "secret"
+        self.how = "shape"  # keep, key, date, text, inside, blank, or a kind of lookalike
+        self.note = ""  # why the user should check it
+        self.entity: str | None = None
+        self.below: int | None = None
+        self.only: tuple[str, ...] = ()  # if some values of a kept column name people: those that may stay
+        self.prefix = ""  # a start that a CHECK demands
+
+    def keep(self, why: str) -> None:
+        self.class_, self.how, self.entity, self.note = "public", "keep", None, f"kept: {why}"
 
     @property
-    def name(self) -> str:
-        return self.found.name
-
-    @property
-    def data_type(self) -> str:
-        return self.found.typed.data_type
-
-    @property
-    def is_new(self) -> bool:
-        return self.found.new or not self.table.finding.is_declared
-
-    @property
-    def is_integer(self) -> bool:
-        return self.data_type in INTEGERS or bool(re.fullmatch(r"decimal\(\d+,0\)", self.data_type))
+    def ends(self) -> list["Field"]:
+        """The columns that must be treated as it is, itself among them."""
+        return self.group or [self]
 
     @property
     def parts(self) -> list["Field"]:
@@ -89,10 +86,6 @@ class Field:
         return min(int(10 ** (self.column.precision or 18)), 2**64)
 
     @property
-    def checks(self) -> list[catalog.Check]:
-        return [check for check in self.table.catalog.checks if self.name in check.columns]
-
-    @property
     def is_unique(self) -> bool:
         """Whether different values must stay different."""
         return bool(self.group) or any(self.name in key for key in self.table.keys)
@@ -100,33 +93,28 @@ class Field:
     @property
     def length(self) -> int | None:
         """The longest value that fits every end of its foreign keys, and that a unique index compares in full."""
-        ends = self.group or [self]
-        compared = [one.prefix for end in ends for one in end.table.catalog.uniques if end.name in one.columns]
-        return min(filter(None, [*(end.column.length for end in ends), *compared]), default=None)
+        compared = [one.prefix for end in self.ends for one in end.table.catalog.uniques if end.name in one.columns]
+        return min(filter(None, [*(end.column.length for end in self.ends), *compared]), default=None)
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(NamedTuple):
+    """A foreign key, declared or guessed from the names."""
+
     columns: tuple[str, ...]
     parent: "Table"
     parent_columns: tuple[str, ...]
-    guessed: bool = False  # from the names
 
 
-@dataclass(eq=False)
 class Table:
-    finding: TableFinding
-    catalog: catalog.Table
-    fields: dict[str, Field] = field(default_factory=dict)
-    links: list[Link] = field(default_factory=list)  # foreign keys, declared or told by their names
-
-    @property
-    def id(self) -> str:
-        return self.finding.table.id
-
-    @property
-    def noun(self) -> str:
-        return singular((words_of(self.finding.table.name) or ("",))[-1])
+    def __init__(self, finding: TableFinding) -> None:
+        self.finding, self.id = finding, finding.table.id
+        self.noun = singular((words_of(finding.table.name) or ("",))[-1])
+        self.catalog = finding.catalog or _as_catalog(finding)
+        self.fields = {one.name: Field(self, one, self.catalog.column(one.name)) for one in finding.drafted}
+        self.links: list[Link] = []
+        primary = self.catalog.primary_key
+        self.key = self.fields.get(primary[0]) if len(primary) == 1 else None
+        self.subject_key = primary[-1] if primary else None  # the column by which other tables refer to its person
 
     @cached_property
     def keys(self) -> list[tuple[str, ...]]:
@@ -178,8 +166,8 @@ class Table:
         """The column that says whom a row is about."""
         if self.finding.is_declared and self.finding.subject:
             return self.finding.subject
-        if self.is_people and len(key := self.catalog.primary_key) == 1 and key[0] in self.fields:
-            return key[0]
+        if self.is_people and self.key:
+            return self.key.name
         to_people = [
             one for one in self.links if one.parent.is_people and one.parent_columns == (one.parent.subject_key,)
         ]
@@ -187,12 +175,8 @@ class Table:
         if to_people:
             return to_people[0].columns[0]
         # An invoice is better reached through its order than by its IBAN.
-        hangs = any(one.parent.is_personal and one.parent is not self for one in self.links if self.finding.catalog)
-        return self.finding.subject if self.finding.subject in self.fields and not hangs else None
-
-    @property
-    def subject_key(self) -> str | None:
-        return self.catalog.primary_key[-1] if self.catalog.primary_key else None
+        has_owner = any(one.parent.is_personal and one.parent is not self for one in self.links if self.finding.catalog)
+        return self.finding.subject if self.finding.subject in self.fields and not has_owner else None
 
     @cached_property
     def way_to_subject(self) -> tuple[Link, ...]:
@@ -214,40 +198,43 @@ class Table:
         return any(self.fields[name].column.nullable for name in link.columns)
 
 
-def tables_of(findings: Sequence[TableFinding], entities: Mapping[tuple[str, str], str]) -> dict[str, Table]:
-    tables = {one.table.id: _table(one) for one in findings if one.drafted}
-
-    def entity(table: Table, name: str) -> str | None:
-        declared = (one.entity for one in table.finding.table.columns if one.name == name)
-        return entities.get((table.id, name)) or next(declared, None)
-
+def tables_of(findings: Sequence[TableFinding], entities: Mapping[tuple[str, str], str]) -> list[Table]:
+    tables = {one.table.id: Table(one) for one in findings if one.drafted}
     for table in tables.values():
         for one in table.finding.table.references:
             parent = tables.get(f"{table.finding.table.source}.{one.to}")
             if parent and table.fields.keys() >= set(one.columns) and parent.fields.keys() >= set(one.to_columns):
                 table.links.append(Link(one.columns, parent, one.to_columns))
-    pointing = {(table, name) for table in tables.values() for link in table.links for name in link.columns}
-    keys = [(one, one.subject_key) for one in tables.values() if len(one.catalog.primary_key) == 1]
-    owners = {entity(table, name): (table, name) for table, name in keys if name and (table, name) not in pointing}
-    users = [(table, name) for table, name in owners.values() if table.noun == "user"]
-    for table in tables.values():
-        for name, ours in table.fields.items():
-            if not (own := entity(table, name)) or (table, name) in pointing or ours.parts:
-                continue
-            is_user = len(users) == 1 and ours.names_a_user and ours.is_new and not ours.is_unique
-            parent, key = owners.get(own, users[0] if is_user else (None, ""))
-            theirs = parent and parent.fields.get(key)
-            if parent and theirs and theirs is not ours and ours.is_integer == theirs.is_integer:
-                table.links.append(Link((name,), parent, (key,), guessed=True))
-    return tables
+    _guess_links(tables.values(), entities)
+    for group in key_groups([table.finding for table in tables.values()]):
+        ends = [tables[table].fields[name] for table, name in group if table in tables and name in tables[table].fields]
+        for end in ends if len(ends) > 1 else ():
+            end.group = ends
+    return list(tables.values())
 
 
-def _table(finding: TableFinding) -> Table:
-    table = Table(finding, finding.catalog or _as_catalog(finding))
-    for found in finding.drafted:
-        inner = [Field(table, one, _as_column(one)) for one in found.inner if not one.left_out]
-        table.fields[found.name] = Field(table, found, table.catalog.column(found.name), inner)
-    return table
+def _guess_links(tables: Collection[Table], entities: Mapping[tuple[str, str], str]) -> None:
+    """An id with no foreign key points at the key that has its entity, or else at the users if it is named so."""
+
+    def entity(field: Field) -> str | None:
+        declared = (one.entity for one in field.table.finding.table.columns if one.name == field.name)
+        return entities.get((field.table.id, field.name)) or next(declared, None)
+
+    linked = {table.fields[name] for table in tables for link in table.links for name in link.columns}
+    unlinked = [field for table in tables for field in table.fields.values() if field not in linked]
+    keys = {entity(field): field for field in unlinked if field is field.table.key}
+    users = [key for key in keys.values() if key.table.noun == "user"]
+    for field in (one for one in unlinked if entity(one) and not one.parts):
+        is_user = len(users) == 1 and field.names_a_user and field.is_new and not field.is_unique
+        key = keys.get(entity(field), users[0] if is_user else None)
+        if key and key is not field and key.is_integer == field.is_integer:
+            field.guessed_parent = key
+            field.table.links.append(Link((field.name,), key.table, (key.name,)))
+
+
+def with_inner(tables: Iterable[Table]) -> list[Field]:
+    """Each column, and after it the values inside it."""
+    return [one for table in tables for field in table.fields.values() for one in (field, *field.inner)]
 
 
 def _as_catalog(finding: TableFinding) -> catalog.Table:

@@ -8,7 +8,7 @@ from deidsql.scan.draft import Proposal, model_names
 from deidsql.scan.findings import TableFinding
 from deidsql.scan.research.models import answers_model, table_model
 from deidsql.scan.research.study import find_study
-from deidsql.scan.tables import numbered
+from deidsql.scan.tables import unused
 
 
 def propose(project: Project, findings: Sequence[TableFinding]) -> Proposal:
@@ -18,7 +18,7 @@ def propose(project: Project, findings: Sequence[TableFinding]) -> Proposal:
     taken = {*names.values(), *map(str.lower, project.models)}
     for finding in filter(study.is_about_them, study.new_tables):
         if sql := answers_model(finding):
-            name = next(one for one in numbered(f"{names[finding.table.id]}_traits") if one not in taken)
+            name = unused(f"{names[finding.table.id]}_traits", taken)
             files[f"models/{finding.table.source}/{name}.sql"] = sql
     scope = f"scope: study-{date.today()}  # another study gets other pseudonyms and shifts"
     note = "Check each table's `subject`, by which its dates are shifted. Each model says what it leaves out."

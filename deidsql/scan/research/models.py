@@ -90,12 +90,11 @@ def _from_other_tables(finding: TableFinding, study: Study) -> Iterator[_Joined]
         return
     columns, others = finding.drafted, [one for one in study.new_tables if one is not finding]
     born = next((one for one in columns if one.class_ == "birth_date" and one.sure and not one.until), None)
-    deaths = ((one, c) for one in others if study.is_about_them(one) for c in one.columns if is_death(one, c))
-    if born and (death := next(deaths, None)):
+    found = ((one, c) for one in others if study.is_about_them(one) for c in one.columns if is_death(one, c))
+    if born and (death := next(found, None)):
         call = f"coarsen({as_text(born.name, quoted=True)}, weight={WEIGHTS['birth_date']}, until='death.found')"
-        yield _Joined(
-            born.name, call, _join("death", as_name(key.name), death[0], str(death[0].subject), death[1].name)
-        )
+        deaths, died = death
+        yield _Joined(born.name, call, _join("death", as_name(key.name), deaths, str(deaths.subject), died.name))
     for pointer in (one for one in columns if one.class_ == "id" and _HOMES.intersection(words_of(one.name))):
         for home in (one for one in others if not one.subject and not any(c.class_ == "postal_code" for c in columns)):
             its, code = home.key, next((c for c in home.columns if c.class_ == "postal_code" and c.sure), None)
@@ -110,10 +109,10 @@ def _shifted_by_owner(finding: TableFinding, study: Study, left_out: Container[s
     if not (way := study.way_to_them(finding)):
         return
     joins, found = [], as_name(way[0].pointer)
-    onward = [*(hop.pointer for hop in way[1:]), str(way[-1].table.subject)]
-    for at, (hop, column) in enumerate(zip(way, onward, strict=True), 1):
-        alias = "owner" if hop is way[-1] else f"link_{at}"
-        joins.append(_join(alias, found, hop.table, hop.key, column))
+    onward = [*(parent.pointer for parent in way[1:]), str(way[-1].table.subject)]
+    for at, (parent, column) in enumerate(zip(way, onward, strict=True), 1):
+        alias = "owner" if parent is way[-1] else f"link_{at}"
+        joins.append(_join(alias, found, parent.table, parent.key, column))
         found = f"{alias}.found"
     for date in (one.name for one in finding.drafted if one.class_ == "date" and one.sure and one.name not in left_out):
         yield _Joined(date, f"shift_date({as_text(date, quoted=True)}, subject='{found}')", "\n".join(joins))

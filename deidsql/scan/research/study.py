@@ -14,13 +14,15 @@ from deidsql.scan.findings import ColumnFinding, TableFinding
 from deidsql.scan.types import Typed
 from deidsql.text.languages.pack import word_set
 
-# An id of these names no person or visit but a word of a vocabulary, which a pseudonym would make unreadable.
+# An id with one of these words is a code from a list, not a person or a visit. A pseudonym would make it unreadable.
 _VOCABULARY = word_set("concept type status category class")
 _CODES = word_set("id code cd sex gender race ethnicity")
 
 
-class Hop(NamedTuple):
-    pointer: str  # a column of the table before
+class Parent(NamedTuple):
+    """A table on the way from a row to its person."""
+
+    pointer: str  # the column of the table before it that holds its key
     table: TableFinding
     key: str
 
@@ -41,9 +43,9 @@ class Study:
     def is_about_them(self, finding: TableFinding) -> bool:
         return self.people == (finding.subject and self.entity(finding, finding.subject))
 
-    def way_to_them(self, finding: TableFinding) -> list[Hop]:
+    def way_to_them(self, finding: TableFinding) -> list[Parent]:
         """For a table with no subject: the fewest tables that lead from it to a person, such as a test's visit."""
-        ways: list[list[Hop]] = [[]] * (not finding.subject and bool(self.people))
+        ways: list[list[Parent]] = [[]] * (not finding.subject and bool(self.people))
         seen = {finding.table.id}
         for way in ways:  # it grows, so the shortest come first
             last = way[-1].table if way else finding
@@ -53,12 +55,13 @@ class Study:
                 for other in (one for one in self.new_tables if one.table.id not in seen):
                     if (key := other.key) and self.entity(other, key.name) == self.entity(last, pointer):
                         seen.add(other.table.id)
-                        ways.append([*way, Hop(pointer, other, key.name)])
+                        ways.append([*way, Parent(pointer, other, key.name)])
         return []
 
 
 def find_study(project: Project, findings: Sequence[TableFinding]) -> Study:
-    findings = [_settled(with_row_settings(finding)) for finding in findings]
+    findings = list(map(with_row_settings, findings))
+    findings = [replace(one, columns=tuple(_for_a_study(c, one.subject) for c in one.columns)) for one in findings]
     study = Study(findings, draft_entities(findings, project.sources.values()), None)
     study = replace(study, people=_people(study))
     return replace(study, findings=[_with_subject(finding, study) for finding in findings])
@@ -96,17 +99,14 @@ def _with_subject(finding: TableFinding, study: Study) -> TableFinding:
     return replace(finding, columns=tuple(columns))
 
 
-def _settled(finding: TableFinding) -> TableFinding:
-    def settled(column: ColumnFinding) -> ColumnFinding:
-        if is_part_of_birth(column):
-            return replace(column, class_="quasi", sure=True, typed=Typed(), until=None)
-        if column.class_ == "id" and column.name != finding.subject and _is_vocabulary(column):
-            column = replace(column, class_="quasi" if _is_trait(column) else "sensitive", sure=True)
-        # As a number, the code of a race would be coarsened into ranges that mean nothing.
-        is_code = column.class_ == "quasi" and column.typed.is_number and _CODES.intersection(words_of(column.name))
-        return replace(column, typed=Typed()) if is_code else column
-
-    return replace(finding, columns=tuple(map(settled, finding.columns)))
+def _for_a_study(column: ColumnFinding, subject: str | None) -> ColumnFinding:
+    if is_part_of_birth(column):
+        return replace(column, class_="quasi", sure=True, typed=Typed(), until=None)
+    if column.class_ == "id" and column.name != subject and _is_vocabulary(column):
+        column = replace(column, class_="quasi" if _is_trait(column) else "sensitive", sure=True)
+    # As a number, the code of a race would be coarsened into ranges that mean nothing.
+    is_code = column.class_ == "quasi" and column.typed.is_number and _CODES.intersection(words_of(column.name))
+    return replace(column, typed=Typed()) if is_code else column
 
 
 def _is_trait(column: ColumnFinding) -> bool:
