@@ -1,11 +1,10 @@
 """`deidsql show` and `dev`: a model's rows and its tests' verdicts, computed now and published nowhere."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
 from graphlib import TopologicalSorter
-from typing import cast
+from typing import NamedTuple, cast
 
 from pyspark.sql import DataFrame
 
@@ -28,9 +27,10 @@ from deidsql.storage.key_check import check_key, settle_key
 from deidsql.storage.provenance import rules
 from deidsql.storage.store import Store
 
+_FailingRows = dict[Outcome, Callable[[], DataFrame]]  # for each test that is a query
 
-@dataclass(frozen=True)
-class Rows:
+
+class Rows(NamedTuple):
     title: str
     columns: list[str]
     cells: list[tuple[str | None, ...]]
@@ -42,7 +42,7 @@ def first_rows(title: str, rows: DataFrame, limit: int) -> Rows:
 
 
 def preview(inputs: Inputs, store: Store, model: CompiledModel, limit: int) -> Rows:
-    rows = published_form(inputs, model, cast(Query, model.query)).limit(limit)
+    rows = published_form(inputs, model).limit(limit)
     rows = store.hold(inputs.scratch, rows)  # so that what is shown is what was tested
     outcomes = check_leaks(model, rows, partial(inputs.raw_values, keep=False))
     if failures := [str(outcome) for outcome in outcomes if outcome.status == FAILED]:
@@ -52,7 +52,7 @@ def preview(inputs: Inputs, store: Store, model: CompiledModel, limit: int) -> R
 
 @contextmanager
 def previewing(workspace: Workspace, model: CompiledModel) -> Iterator[Inputs]:
-    """Its inputs. A model that it reads is computed too, unless its table is up to date."""
+    """The inputs from which to compute a model. One that it reads is computed too, unless its table is up to date."""
     plan, store = workspace.plan, workspace.store
     if not model.stored:
         raise StartError(f"`{model.name}` is ephemeral, so it may hold raw values", "show a model that reads it")
@@ -62,14 +62,15 @@ def previewing(workspace: Workspace, model: CompiledModel) -> Iterator[Inputs]:
         settle_key(store, workspace.keyring, workspace.listener)
     with workspace.inputs() as inputs, explained(Place(model.model.path)):
         for parent in models[:-1]:
-            if not _is_up_to_date(parent, store.table(parent.name).properties()):
-                rows = published_form(inputs, parent, cast(Query, parent.query))
+            stored = store.table(parent.name).properties()
+            if stored.get(rules.RULES) != parent.rules or not rules.is_as_modelled(parent, stored):
+                rows = published_form(inputs, parent)
                 inputs.staged[parent.name] = Admitted(rows.select(*(named(c.name) for c in parent.columns)), 0)
         yield inputs
 
 
 def _needed(plan: Plan, model: CompiledModel) -> list[CompiledModel]:
-    """The model last, after all that its rows rest on. Those that are coarsened together read each other's inputs."""
+    """What the model reads, and then itself. Models that are coarsened together need each other's inputs."""
     needs: dict[str, set[str]] = {}
     waiting = [model.name]
     while waiting:
@@ -81,18 +82,16 @@ def _needed(plan: Plan, model: CompiledModel) -> list[CompiledModel]:
     return [plan.models[name] for name in TopologicalSorter(needs).static_order()]
 
 
-def published_form(inputs: Inputs, model: CompiledModel, query: Query) -> DataFrame:
-    rows = rows_of(inputs, model, query).rows
+def published_form(inputs: Inputs, model: CompiledModel) -> DataFrame:
+    rows = rows_of(inputs, model, cast(Query, model.query)).rows
     if model.config.suppress_small_groups and model.quasi_identifiers:
         return by_group_size(inputs.scratch.cached(rows), model, small=False)
     return rows
 
 
-def tested(
-    inputs: Inputs, model: CompiledModel, rows: DataFrame
-) -> tuple[Record, dict[Outcome, Callable[[], DataFrame]]]:
-    """A record that goes in no audit, and for each test that is a query, a way to the rows that fail it."""
-    record, at_fault = Record("", "test", model.name), dict[Outcome, Callable[[], DataFrame]]()
+def tested(inputs: Inputs, model: CompiledModel, rows: DataFrame) -> tuple[Record, _FailingRows]:
+    """The tests' outcomes, in a record that goes in no audit."""
+    record, at_fault = Record("", "test", model.name), _FailingRows()
     examine(model, record, rows, rows, partial(inputs.raw_values, keep=True))
     given = {model.name: rows.select(*(named(column.name) for column in model.columns))}
     for test in (test for test in shared_tests(inputs.plan) if model.name in test.guards):
@@ -100,7 +99,3 @@ def tested(
         at_fault[outcome] = partial(test.failing, inputs, given)
     record.status = FAILED if record.failures else PASSED
     return record, at_fault
-
-
-def _is_up_to_date(model: CompiledModel, stored: Mapping[str, str]) -> bool:
-    return stored.get(rules.RULES) == model.rules and rules.is_as_modelled(model, stored)

@@ -80,9 +80,7 @@ def _rows(inputs: Inputs, keyring: Keyring, project: Project, test: UnitTest, on
     for name in [*query.sources, *query.models]:
         if name not in test.given and not only_types:
             raise DeidsqlError(f"`{test.model}` reads `{name}`, which is not given", "add it, if only with `rows: []`")
-        schema = inputs.once(
-            (name, repr(test.vars)), partial(_schema, inputs, keyring, project, replace(test, model=name))
-        )
+        schema = inputs.once((name, repr(test.vars)), partial(_schema, inputs, keyring, project, test, name))
         given[name] = _typed(spark, schema, test.given.get(name, ()), f"`{name}`")
     for spec in {call.params.get("key") for call in query.udfs} - {None}:
         keyring.secret(str(spec), instead=base64.b64encode(THROWAWAY_KEY.material))
@@ -92,12 +90,12 @@ def _rows(inputs: Inputs, keyring: Keyring, project: Project, test: UnitTest, on
     return rows.drop(*(name for name in rows.columns if name.startswith(HIDDEN)))
 
 
-def _schema(inputs: Inputs, keyring: Keyring, project: Project, test: UnitTest) -> StructType:
-    """Of `test.model`: a source's is declared, and a model's is what Spark makes of its SQL."""
-    if table := project.sources.get(test.model):
+def _schema(inputs: Inputs, keyring: Keyring, project: Project, test: UnitTest, name: str) -> StructType:
+    """A source's is declared, and a model's is what Spark makes of its SQL."""
+    if table := project.sources.get(name):
         fields = ", ".join(f"{quote(top)} {ddl(shape)}" for top, shape in gather(table.columns).items())
         return inputs.spark.createDataFrame([], fields).schema
-    return _rows(inputs, keyring, project, replace(test, given={}), only_types=True).schema
+    return _rows(inputs, keyring, project, replace(test, model=name, given={}), only_types=True).schema
 
 
 def _typed(spark: SparkSession, schema: StructType, fixture: Fixture, what: str) -> DataFrame:

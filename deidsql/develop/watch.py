@@ -8,7 +8,7 @@ import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from functools import lru_cache
 from itertools import takewhile
@@ -45,10 +45,10 @@ def watch(root: Path, compile_: Callable[[], tuple[Plan, list[str] | None]], lim
     """Until interrupted. `compile_` also gives the models to preview, or None for those that the save has changed."""
     previews: _Previews | None = None
     earlier, names = dict[str, _Version](), list[str]()
-    try:
+    with ExitStack() as stack:
         for saved in _saves(root):
             if previews:
-                previews.drop() if saved else previews.tend()
+                previews.look_after(is_outdated=saved)
             if not saved:
                 continue
             try:
@@ -60,16 +60,10 @@ def watch(root: Path, compile_: Callable[[], tuple[Plan, list[str] | None]], lim
             edited = _edited(earlier, now) if previews else []
             names = (edited or names) if chosen is None else chosen
             names = [name for name in names if name in plan.models and plan.models[name].stored]
-            screen.note(f"{time.strftime('%H:%M:%S')} No leak. {_next(names)}")
-            earlier, previews = now, previews or _Previews(plan.project, limit, screen)
+            todo = f"Computing {', '.join(names)}." if names else "Save a change to a model to see its rows."
+            screen.note(f"{time.strftime('%H:%M:%S')} No leak. {todo}")
+            earlier, previews = now, previews or stack.enter_context(closing(_Previews(plan.project, limit, screen)))
             previews.show(plan, names)
-    finally:
-        if previews:
-            previews.close()
-
-
-def _next(names: Sequence[str]) -> str:
-    return f"Computing {', '.join(names)}." if names else "Save a change to a model to see its rows."
 
 
 class _Version(NamedTuple):
@@ -89,11 +83,8 @@ def _version(plan: Plan, model: CompiledModel) -> _Version:
 def _edited(before: Mapping[str, _Version], now: Mapping[str, _Version]) -> list[str]:
     """The stored models that the edit itself reaches, and not those that only read one of these."""
     changed = [name for name in now if name not in before or now[name].effective != before[name].effective]
-    return [
-        name
-        for name in changed
-        if name not in before or now[name].own != before[name].own or now[name].parents.isdisjoint(changed)
-    ]
+    edited = {name for name in changed if name not in before or now[name].own != before[name].own}
+    return [name for name in changed if name in edited or now[name].parents.isdisjoint(changed)]
 
 
 def _saves(root: Path) -> Iterator[bool]:
@@ -153,19 +144,18 @@ class _Previews:
         self._dropped = threading.Event()
         self._work = self._thread.submit(self._show, plan, names, self._dropped)
 
-    def drop(self) -> None:
-        """What is still being computed is out of date."""
-        self._dropped.set()
-
-    def tend(self) -> None:
+    def look_after(self, is_outdated: bool) -> None:
+        """Between previews it keeps Spark's workers alive, and after a save it drops what is still being computed."""
+        if is_outdated:
+            self._dropped.set()
         self._cancel_dropped()
         if self._work and self._work.done():
             self._work.result()  # a bug ends the command
-            if time.monotonic() - self._used > _KEEP_WORKERS_SECONDS:
+            if not is_outdated and time.monotonic() - self._used > _KEEP_WORKERS_SECONDS:
                 self._work = self._thread.submit(self._touch_workers)
 
     def close(self) -> None:
-        self.drop()
+        self._dropped.set()
         while self._work and wait([self._work], _POLL_SECONDS).not_done:
             self._cancel_dropped()
         self._thread.shutdown()
@@ -196,7 +186,7 @@ class _Previews:
                     shown = preview(inputs, workspace.store, model, self._limit)
                     if not dropped.is_set():
                         self._screen.rows(shown)
-                        rows = inputs.scratch.cached(published_form(inputs, model, cast(Query, model.query)))
+                        rows = inputs.scratch.cached(published_form(inputs, model))
                         record = replace(tested(inputs, model, rows)[0], rows_total=rows.count())
                     if not dropped.is_set():
                         self._screen.finished(record)

@@ -26,14 +26,31 @@ class JobRun:
     job: str
     id: str = field(default_factory=lambda: str(uuid.uuid4()))
     parent: "JobRun | None" = None
+    kind: str = "JOB"  # or MODEL
 
     @property
     def root(self) -> "JobRun":
         return self.parent.root if self.parent else self
 
+    def event(self, state: RunState, facts: Mapping[str, object], error: str | None = None, **more: Any) -> RunEvent:
+        """`more` goes to the event as it is: its datasets, or another time than now."""
+        tags = [TagsRunFacetFields(f"deidsql_{key}", str(one), "INTEGRATION") for key, one in facts.items() if one]
+        facets: dict[str, RunFacet] = {"tags": TagsRunFacet(tags, producer=PRODUCER)}
+        if parent := self.parent:
+            top = self.root
+            root = parent_run.Root(parent_run.RootRun(top.id), parent_run.RootJob(top.namespace, top.job))
+            above = parent_run.Run(parent.id), parent_run.Job(parent.namespace, parent.job)
+            facets["parent"] = parent_run.ParentRunFacet(*above, root, producer=PRODUCER)
+        if error:
+            facets["errorMessage"] = ErrorMessageRunFacet(error, "SQL", producer=PRODUCER)
+        kind = JobTypeJobFacet("BATCH", "DEIDSQL", self.kind, producer=PRODUCER)
+        job, run = Job(self.namespace, self.job, {"jobType": kind}), Run(self.id, facets)
+        more.setdefault("eventTime", datetime.now(UTC).isoformat())
+        return RunEvent(eventType=state, run=run, job=job, producer=PRODUCER, **more)
+
 
 def parent_from_environment(note: Callable[[str], None]) -> JobRun | None:
-    """The orchestrator's task, as Airflow names it, under its own root if it names one."""
+    """The orchestrator's task that started this run, from the variables that Airflow sets."""
     parent = None
     for name in filter(os.environ.get, ("OPENLINEAGE_ROOT_PARENT_ID", "OPENLINEAGE_PARENT_ID")):
         try:
@@ -44,61 +61,26 @@ def parent_from_environment(note: Callable[[str], None]) -> JobRun | None:
     return parent
 
 
-def run_event(run: JobRun, state: RunState, audit_id: str) -> RunEvent:
-    """Of the run as a whole. `audit_id` is the `run_id` of its rows in the audit."""
-    error = "the run failed; its output says why" if state is RunState.FAIL else None
-    return _event(run, state, _now(), "JOB", {"run_id": audit_id}, error)
-
-
 def model_events(plan: Plan, place_of: Callable[[str], str], parent: JobRun, record: Record) -> list[RunEvent]:
     """The start and the end of a model that has just finished. `place_of` says where a model's table is."""
     model, project = plan.models[str(record.model)], plan.project
-    names = {
-        name: name_of_place(place_of(name))
-        if name in plan.models
-        else name_of_source(project.sources[name], project.settings.name)
-        for name in (*read_by(model), model.name)
-    }
-    run = JobRun(parent.namespace, f"{parent.job}.{model.name}", str(uuid.UUID(record.id)), parent)
+    used = (*read_by(model), model.name)
+    names = {one: name_of_source(project.sources[one], project.settings.name) for one in used if one not in plan.models}
+    names |= {one: name_of_place(place_of(one)) for one in used if one in plan.models}
+    run = JobRun(parent.namespace, f"{parent.job}.{model.name}", str(uuid.UUID(record.id)), parent, "MODEL")
     inputs, bare = inputs_of(plan, model, names), OutputDataset(*names[model.name])
     tags = {"run_id": record.run_id}
-    start = _event(run, RunState.START, record.started_at, "MODEL", tags, inputs=inputs, outputs=[bare])
+    start = run.event(RunState.START, tags, eventTime=record.started_at, inputs=inputs, outputs=[bare])
 
     state = RunState.COMPLETE if record.ok else RunState.ABORT if record.status == SKIPPED else RunState.FAIL
     # After a failure the table is still as its old rules made it, so nothing is said of its columns.
     output = output_of(plan, model, names, record) if record.ok else bare
     facts = tags | {"status": record.status, "rule_version": record.rule_version, "k": record.k}
     error = _failure(record) if state is RunState.FAIL else None
-    return [start, _event(run, state, _now(), "MODEL", facts, error, inputs=inputs, outputs=[output])]
+    return [start, run.event(state, facts, error, inputs=inputs, outputs=[output])]
 
 
 def _failure(record: Record) -> str:
     """Not the error's own text, which may quote SQL or name a file."""
     tests = dict.fromkeys(one.test + (f" of `{one.column}`" if one.column else "") for one in record.failures)
     return f"failed tests: {', '.join(tests)}" if tests else "the model could not be built; the audit says why"
-
-
-def _event(
-    run: JobRun,
-    state: RunState,
-    time: str,
-    kind: str,
-    facts: Mapping[str, object],
-    error: str | None = None,
-    **datasets: Any,
-) -> RunEvent:
-    tags = [TagsRunFacetFields(f"deidsql_{key}", str(value), "INTEGRATION") for key, value in facts.items() if value]
-    facets: dict[str, RunFacet] = {"tags": TagsRunFacet(tags, producer=PRODUCER)}
-    if parent := run.parent:
-        top = run.root
-        root = parent_run.Root(parent_run.RootRun(top.id), parent_run.RootJob(top.namespace, top.job))
-        above = parent_run.Run(parent.id), parent_run.Job(parent.namespace, parent.job)
-        facets["parent"] = parent_run.ParentRunFacet(*above, root, producer=PRODUCER)
-    if error:
-        facets["errorMessage"] = ErrorMessageRunFacet(error, "SQL", producer=PRODUCER)
-    job = Job(run.namespace, run.job, {"jobType": JobTypeJobFacet("BATCH", "DEIDSQL", kind, producer=PRODUCER)})
-    return RunEvent(eventTime=time, eventType=state, run=Run(run.id, facets), job=job, producer=PRODUCER, **datasets)
-
-
-def _now() -> str:
-    return datetime.now(UTC).isoformat()

@@ -10,6 +10,7 @@ CATALOG = "catalog"
 
 _SCHEMES = {"s3a": "s3", "s3n": "s3", "postgresql": "postgres", "sqlserver": "mssql"}
 _PORTS = {"postgres": 5432, "mysql": 3306, "mssql": 1433}
+_USUAL_SCHEMAS = {"postgres": "public", "mssql": "dbo"}
 _IN_CONTAINERS = ("abfs", "abfss", "wasb", "wasbs")  # container@account is no login
 _JDBC = re.compile(r"(?:jdbc:)?(\w+)://(?:[^/;?@]*@)?([\w.-]+)(?::(\d+))?(?:/([\w-]+)|.*;database(?:Name)?=([\w-]+))?")
 
@@ -50,10 +51,9 @@ def _in_database(options: dict[str, str]) -> Name | None:
         return None
     scheme = _SCHEMES.get(url[1], url[1])
     port, database = url[3] or _PORTS.get(scheme), url[4] or url[5]
-    usual_schema = {"postgres": "public", "mssql": "dbo"}.get(scheme)
-    parts = [database, *filter(None, [usual_schema]), table]
-    given = table.count(".") + 1
-    name = ".".join(filter(None, [*parts[: max(0, len(parts) - given)], table]))
+    # A full name is database.schema.table, or database.table in MySQL. `dbtable` may leave out the first parts.
+    above = [database, _USUAL_SCHEMAS[scheme]] if scheme in _USUAL_SCHEMAS else [database]
+    name = ".".join(filter(None, [*above[: max(0, len(above) - table.count("."))], table]))
     return Name(f"{scheme}://{url[2]}{f':{port}' if port else ''}", name)
 
 

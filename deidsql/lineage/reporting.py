@@ -18,13 +18,13 @@ Note = Callable[[str], None]
 def reporting(
     plan: Plan, place_of: Callable[[str], str], run_id: str, note: Note
 ) -> Iterator[Callable[[Record], None]]:
-    """The block is the run. It gives each finished model's record to the function, from any thread."""
+    """Wraps a run, whose id in the audit is `run_id`. Any thread may call what it yields with a finished model."""
     if not (outbox := _open_outbox(note) if os.environ.get("OPENLINEAGE_URL") else None):
         yield lambda _: None
         return
     from openlineage.client.event_v2 import RunState
 
-    from deidsql.lineage.events import JobRun, model_events, parent_from_environment, run_event
+    from deidsql.lineage.events import JobRun, model_events, parent_from_environment
 
     namespace = os.environ.get("OPENLINEAGE_NAMESPACE") or "deidsql"
     run, state = JobRun(namespace, plan.project.settings.name, parent=parent_from_environment(note)), RunState.COMPLETE
@@ -39,14 +39,15 @@ def reporting(
         except Exception as error:
             note(f"No lineage is sent for {record.model} ({type(error).__name__})")
 
-    outbox.put([run_event(run, RunState.START, run_id)])
+    outbox.put([run.event(RunState.START, {"run_id": run_id})])
     try:
         yield finished
     except BaseException as error:
         state = RunState.FAIL if isinstance(error, Exception) else RunState.ABORT
         raise
     finally:
-        outbox.put([run_event(run, state, run_id)])
+        failure = "the run failed; its output says why" if state is RunState.FAIL else None
+        outbox.put([run.event(state, {"run_id": run_id}, failure)])
         outbox.close()
 
 

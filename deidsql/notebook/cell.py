@@ -61,9 +61,10 @@ class Cell(Listener):
         # A kernel may not know which cell another thread works for. The next report of progress draws its news.
         if threading.current_thread() is not self._thread:
             return
-        records, notes, last = list(self._records), list(self._notes), self._last_line()
+        records, notes = list(self._records), list(self._notes)
+        bar, last = self._progress() if self._closing is None else ("", self._closing)
         lines = [line for one in records for line in ["  ".join(filter(None, _cells(one))), *_indented(one)]]
-        parts = [*map(_verbatim, notes), _table(records), self._bar(), escape(last)]
+        parts = [*map(_verbatim, notes), _table(records), bar, escape(last)]
         bundle = {
             "text/plain": "\n".join(filter(None, [*notes, *lines, last])),
             # The classes keep MathJax from reading $…$ as a formula.
@@ -73,19 +74,13 @@ class Cell(Listener):
             self._shown = bundle
             self._show(bundle)
 
-    def _last_line(self) -> str:
-        if self._closing is not None:
-            return self._closing
+    def _progress(self) -> tuple[str, str]:
+        """A bar in HTML, and the words after it."""
         if not self._total:
-            return "working"
+            return "<progress></progress> ", "working"
+        bar = f'<progress value="{self._done + self._tasks:.1f}" max="{self._total}"></progress> '
         seconds = time.monotonic() - self._began
-        return f"{self._steps or 'working'} ({self._done} of {self._total} steps done, {seconds:.0f}s)"
-
-    def _bar(self) -> str:
-        if self._closing is not None:
-            return ""
-        value = f' value="{self._done + self._tasks:.1f}" max="{self._total}"' if self._total else ""
-        return f"<progress{value}></progress> "
+        return bar, f"{self._steps or 'working'} ({self._done} of {self._total} steps done, {seconds:.0f}s)"
 
 
 @contextmanager

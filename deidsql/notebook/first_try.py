@@ -16,7 +16,7 @@ import pandas as pd
 from pyspark.sql import DataFrame, SparkSession
 
 from deidsql.compiler.compile import compile_project
-from deidsql.compiler.plan import CompiledModel, Plan, Query
+from deidsql.compiler.plan import Plan, Query
 from deidsql.develop.preview import published_form
 from deidsql.engine import session
 from deidsql.engine.cluster import check_packages
@@ -124,19 +124,19 @@ def _rows(plan: Plan, given: DataFrame, view: str, key: Key, listener: Listener)
     plan = replace(plan, project=replace(plan.project, settings=settings))
     # Tokens are drawn in a pass of their own, and `df.limit(10)` may give other rows each time.
     given = frames.computed(given) if query.lookups else given
-    # Before our settings hold: Spark Connect resolves the user's plan only now.
+    # Spark Connect resolves the user's plan only here, so this must come before our settings apply.
     given.createTempView(view)
     with ExitStack() as stack:
         stack.callback(spark.catalog.dropTempView, view)
         workspace = stack.enter_context(open_workspace(plan, listener, spark, key))
         if query.udfs and not session.is_local(workspace.engine.spark):
             check_packages(spark, plan.project.settings.text, query.udfs)
-        rows = published_form(stack.enter_context(workspace.inputs()), model, query)
+        rows = published_form(stack.enter_context(workspace.inputs()), model)
         return frames.computed(rows.select(*(named(column.name) for column in model.columns)))
 
 
 def _notes(plan: Plan, unread: Sequence[str], has_key: bool) -> Iterator[str]:
-    model: CompiledModel = plan.models[_MODEL]
+    model = plan.models[_MODEL]
     if unread:
         yield f"df has columns with no class, which are not read: {', '.join(printable(unread))}"
     if not has_key and needs_a_key(plan, model):
@@ -160,10 +160,8 @@ def _reworded(unread: Sequence[str]) -> Iterator[None]:
             if name := next((name for part in parts for name in unread if name.lower() == part), None):
                 guess = suggest_class(name)
                 error.message = f"`{name}` has no class, so it is not read"
-                error.hints = (
-                    f'add "{name}": "{guess or "public"}" to `classes`'
-                    + ("" if guess else " if it says nothing of a person, or else another class"),
-                )
+                caveat = "" if guess else " if it says nothing of a person, or else another class"
+                error.hints = (f'add "{name}": "{guess or "public"}" to `classes`{caveat}',)
         error.message, error.hints = _instead(error.message), tuple(filter(None, map(_instead, error.hints)))
         error.args = (error.message,)
         raise

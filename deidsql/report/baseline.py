@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Collection, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -26,15 +25,23 @@ _MOST_WORDS = 100
 _MOST_COLUMNS_TRIED = 16  # each costs one more training
 
 
-@dataclass(frozen=True)
 class _Task:
-    target: str
-    classifies: bool
-    raw: Mapping[str, pd.DataFrame]  # each column as features
-    protected: Mapping[str, pd.DataFrame]  # the ones that their protection changes
-    answers: tuple[pd.Series, pd.Series]  # raw and protected
-    train: NDArray[np.bool_]
-    test: NDArray[np.bool_]
+    """Predicting one column of a sample from the others."""
+
+    def __init__(self, sample: Sample, target: str) -> None:
+        self.target = target
+        self.classifies, self.answers = _answers(target, sample.columns[target])  # the raw ones and the protected
+        known, held_out = (self.answers[0].notna() & self.answers[1].notna()).to_numpy(), _held_out(sample)
+        self.train, self.test = known & ~held_out, known & held_out
+        if known.sum() < _FEWEST_ROWS or min(self.answers[0][part].nunique() for part in (self.train, self.test)) < 2:
+            raise DeidsqlError(f"it takes {_FEWEST_ROWS} rows, of several people, among which `{target}` varies")
+        pairs = {name: pair for name, pair in sample.columns.items() if name != target}
+        if not pairs:
+            raise DeidsqlError(f"there is no column to predict `{target}` from")
+        # The features of each column, and of each that its protection changes.
+        self.raw = {name: _features(pair.before) for name, pair in pairs.items()}
+        after = {name: _features(pair.after) for name, pair in pairs.items() if pair.protected}
+        self.protected = {name: features for name, features in after.items() if not features.equals(self.raw[name])}
 
     def score(self, protected: Collection[str]) -> float:
         """With those columns protected, and the others raw."""
@@ -55,7 +62,7 @@ class _Task:
 
 def compare(sample: Sample, target: str, shifts: Mapping[str, float]) -> Baseline:
     """`shifts` says which columns to try first, where there are many. Raises if the sample cannot tell."""
-    task = _task(sample, target)
+    task = _Task(sample, target)
     changed = [*task.protected, *([] if task.answers[0].equals(task.answers[1]) else [target])]
     tried = sorted(changed, key=lambda name: -shifts.get(name, 0))[:_MOST_COLUMNS_TRIED]
     # OpenMP's threads spin while they wait, and crawl beside a busy JVM. A warning may quote a value.
@@ -67,22 +74,6 @@ def compare(sample: Sample, target: str, shifts: Mapping[str, float]) -> Baselin
     metric = "balanced accuracy" if task.classifies else "R²"
     ranked = tuple(sorted(losses, key=lambda loss: -loss[1]))
     return Baseline(target, metric, raw, protected, guessing, int(task.test.sum()), ranked)
-
-
-def _task(sample: Sample, target: str) -> _Task:
-    classifies, answers = _answers(target, sample.columns[target])
-    known = (answers[0].notna() & answers[1].notna()).to_numpy()
-    held_out = _held_out(sample)
-    train, test = known & ~held_out, known & held_out
-    if known.sum() < _FEWEST_ROWS or min(answers[0][part].nunique() for part in (train, test)) < 2:
-        raise DeidsqlError(f"it takes {_FEWEST_ROWS} rows, of several people, among which `{target}` varies")
-    pairs = {name: pair for name, pair in sample.columns.items() if name != target}
-    if not pairs:
-        raise DeidsqlError(f"there is no column to predict `{target}` from")
-    raw = {name: _features(pair.before) for name, pair in pairs.items()}
-    protected = {name: _features(pair.after) for name, pair in pairs.items() if pair.protected}
-    changed = {name: features for name, features in protected.items() if not features.equals(raw[name])}
-    return _Task(target, classifies, raw, changed, answers, train, test)
 
 
 def _answers(target: str, pair: Pair) -> tuple[bool, tuple[pd.Series, pd.Series]]:

@@ -1,4 +1,4 @@
-"""What a reader must not miss. A release is ready only where none of it holds a table back."""
+"""What a reader must not miss about a table. A release is ready only if no concern holds a table back."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass

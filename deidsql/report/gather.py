@@ -1,6 +1,7 @@
 """From a warehouse to the report's records. It writes nothing, so read access is enough."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -8,16 +9,14 @@ from importlib.metadata import version
 from typing import Any
 
 from deidsql.compiler.plan import CompiledModel
-from deidsql.engine.failures import explained
-from deidsql.errors import DeidsqlError
 from deidsql.project.records import Settings
-from deidsql.report import utility
 from deidsql.report.lineage import trace_lineage
-from deidsql.report.records import GraphColumn, Report, Table, Utility, Waiver
+from deidsql.report.pairs import Sample
+from deidsql.report.records import Report, Table, Waiver
 from deidsql.report.sample import draw
 from deidsql.report.uniqueness import uniqueness_of
-from deidsql.results import PUBLISHED, Listener, Record
-from deidsql.runtime.inputs import Inputs
+from deidsql.report.utility import utility_of
+from deidsql.results import PUBLISHED, Record
 from deidsql.runtime.workspace import Workspace
 from deidsql.storage import audit
 from deidsql.storage.key_check import check_key
@@ -32,22 +31,28 @@ def gather(workspace: Workspace, selected: Collection[str], sample_rows: int) ->
     settings = plan.project.settings
     lineage = trace_lineage(plan, selected)
     records = audit.read(store)
-    standing, runs = freshness_of_tables(plan, store, workspace.keyring, records), _runs(records)
-    nodes = {node.name: at for at, node in enumerate(lineage.nodes) if node.kind not in ("source", "ephemeral")}
+    standing, runs = freshness_of_tables(plan, store, workspace.keyring, records), defaultdict(list)
+    for record in records:
+        if record.action == "run" or record.status == PUBLISHED:  # erasing and rotating change tables too
+            runs[record.model].append(record)
     tables = {
-        name: _table(at, plan.models[name], settings, standing[name], runs.get(name, []))
-        for name, at in nodes.items()
-        if name in selected
+        node.name: _table(at, plan.models[node.name], settings, standing[node.name], runs[node.name])
+        for at, node in enumerate(lineage.nodes)
+        if node.kind not in ("source", "ephemeral") and node.name in selected
     }
     schedule = workspace.schedule()
     with workspace.inputs() as inputs:
-        right_key = partial(inputs.once, "right key", partial(check_key, store, workspace.keyring))
+
+        def sample(model: CompiledModel, expected: int) -> Sample:
+            if model.keyed:
+                inputs.once("right key", partial(check_key, store, workspace.keyring))
+            return draw(inputs, model, sample_rows, expected)
 
         def measure(name: str, table: Table) -> None:
             model, fields, unique = plan.models[name], lineage.nodes[table.node].fields, None
             if table.published and table.holds_people and not table.pooled and table.table_version is not None:
                 unique = uniqueness_of(model, store.table(name).read())
-            found = _utility(inputs, right_key, workspace.listener, model, table, fields, sample_rows)
+            found = utility_of(model, table, fields, sample if sample_rows else None, workspace.listener.note)
             tables[name] = replace(table, utility=found, uniqueness=unique)
 
         for name, table in tables.items():
@@ -65,15 +70,6 @@ def gather(workspace: Workspace, selected: Collection[str], sample_rows: int) ->
     )
 
 
-def _runs(records: Sequence[Record]) -> dict[str | None, list[Record]]:
-    runs: dict[str | None, list[Record]] = {}
-    for record in records:
-        # Erasing and rotating change tables too.
-        if record.action == "run" or record.status == PUBLISHED:
-            runs.setdefault(record.model, []).append(record)
-    return runs
-
-
 def _table(node: int, model: CompiledModel, settings: Settings, standing: Freshness, runs: Sequence[Record]) -> Table:
     made_by = standing.made_by
     origins = {column.name.lower(): column.origins for column in model.columns}
@@ -81,9 +77,8 @@ def _table(node: int, model: CompiledModel, settings: Settings, standing: Freshn
     def traced(waiver: Mapping[str, Any], withdrawn: bool = False) -> Waiver:
         own = origins.get(waiver["column"].lower(), ())
         waived = [origin for origin in own if origin.macro == waiver["kind"]] or own
-        return Waiver(
-            **waiver, withdrawn=withdrawn, sources=tuple(dict.fromkeys(f"{o.source}.{o.column}" for o in waived))
-        )
+        sources = dict.fromkeys(f"{origin.source}.{origin.column}" for origin in waived)
+        return Waiver(**waiver, withdrawn=withdrawn, sources=tuple(sources))
 
     now = [traced(waiver) for waiver in rules.waivers(model)]
     kept = {(waiver.kind, waiver.column) for waiver in now}
@@ -91,17 +86,13 @@ def _table(node: int, model: CompiledModel, settings: Settings, standing: Freshn
     # With `k_anonymity: 1` no group would count as too small, so the next setting above 1 is used.
     yardsticks = (made_by and made_by.k_required, model.config.k_anonymity, settings.k_anonymity, Settings.k_anonymity)
     return Table(
+        **vars(standing),
         node=node,
         description=model.model.description,
         published=model.config.publish,
         k=next(k for k in yardsticks if k and k > 1),
         unit="rows" if model.subjects[0].kind == "rows" else "people",
         traits=tuple(model.quasi_identifiers),
-        state=standing.state,
-        why=standing.why,
-        table_version=standing.table_version,
-        rule_version=standing.rule_version,
-        made_by=made_by,
         runs=tuple(runs[-_MOST_RUNS:]),
         waivers=(*now, *(waiver for waiver in then if (waiver.kind, waiver.column) not in kept)),
         beyond_k=tuple(
@@ -113,30 +104,3 @@ def _table(node: int, model: CompiledModel, settings: Settings, standing: Freshn
         holds_people=any(origin.class_ != "public" for column in model.columns for origin in column.origins),
         holds_text=any(column.protection.free_text for column in model.columns),
     )
-
-
-def _utility(
-    inputs: Inputs,
-    right_key: Callable[[], object],
-    listener: Listener,
-    model: CompiledModel,
-    table: Table,
-    fields: Sequence[GraphColumn],
-    most: int,
-) -> Utility:
-    if not model.paired_query:
-        return utility.unmeasured(model, fields)
-    if table.table_version is None or not most:
-        why = "the table is not built" if table.table_version is None else "the report was made without a sample"
-        return Utility(notes=(f"Not measured: {why}.",))
-    if lack := utility.lacks_extra(model):
-        listener.note(lack)
-    expected = (built.rows_total or 0) + built.rows_suppressed if (built := table.made_by) else 0
-    try:
-        with explained():
-            if model.keyed:
-                right_key()
-            return utility.measure(model, fields, draw(inputs, model, model.paired_query, most, expected))
-    except DeidsqlError as error:
-        listener.note(f"The utility of {model.name} was not measured: {error}")
-        return Utility(notes=(f"Not measured: {error.message}.",))

@@ -1,8 +1,8 @@
 """What no test can settle, and so whoever approves the release must."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from math import ceil
+from typing import NamedTuple
 
 from deidsql.report.concerns import concerns_of
 from deidsql.report.records import Report, Table
@@ -12,8 +12,7 @@ from deidsql.results import count
 _MOST_NAMED = 3
 
 
-@dataclass(frozen=True)
-class Judgement:
+class Judgement(NamedTuple):
     label: str
     text: str
     link: str  # the id of the part that says more
@@ -30,25 +29,21 @@ def judgements(report: Report) -> Iterator[Judgement]:
     def first(some: Sequence[Table]) -> str:
         return f"table-{some[0].node}"
 
-    # Where k has passed, a reader is least likely to expect it.
+    # A table with a k is named first, since a reader least expects unique people there.
     unique = [(table, found) for table in tables if (found := table.uniqueness) and found.unique]
     if unique:
         table, found = max(unique, key=lambda pair: (bool(risk_of(pair[0])), pair[1].unique / pair[1].total))
         rest = [one.unique / one.total for _, one in unique if one is not found]
         others = f" So are up to {ceil(100 * max(rest))}% in {count(len(rest), 'other table')}." if rest else ""
-        yield Judgement(
-            "Unique people",
-            f"In {named([table])}, {found.unique:,} of {found.total:,} {found.unit} are unique to someone who knows "
-            f"all its columns; `{found.adds_most}` adds most.{others} Could a reader know so much?",
-            "risk",
-        )
+        text = f"In {named([table])}, {found.unique:,} of {found.total:,} {found.unit} are unique to someone who knows "
+        text += f"all its columns; `{found.adds_most}` adds most.{others} Could a reader know so much?"
+        yield Judgement("Unique people", text, "risk")
     if uncovered := [table for table in tables if not table.traits and not table.pooled and table.holds_people]:
         text = f"k says nothing of {named(uncovered)}, where no column is classed as a trait. Should one be?"
         yield Judgement("Outside k", text, "risk")
     if waivers := sum(len(table.waivers) for table in report.tables):
-        yield Judgement(
-            "Waivers", f"The authors set {count(waivers, 'protection')} aside. Do the reasons hold?", "waivers"
-        )
+        text = f"The authors set {count(waivers, 'protection')} aside. Do the reasons hold?"
+        yield Judgement("Waivers", text, "waivers")
     if texts := [table for table in tables if table.holds_text]:
         text = f"Identifiers were removed from the text of {named(texts)}, but some get through. Read a sample."
         yield Judgement("Free text", text, first(texts))
@@ -56,9 +51,8 @@ def judgements(report: Report) -> Iterator[Judgement]:
         total = count(sum(sum(table.rare_values.values()) for table in rare), "sensitive value")
         text = f"{total} in {named(rare)} may point to just a few people. Could a reader know who?"
         yield Judgement("Rare values", text, first(rare))
-    for label in ("Warning", "Not checked"):
+    for label, did in (("Warning", "gave a warning"), ("Not checked", "could not be run")):
         if some := [one for one in report.tables if any(concern.label == label for concern in concerns_of(one))]:
-            did = "gave a warning" if label == "Warning" else "could not be run"
             yield Judgement(label, f"A test of {named(some)} {did}.", first(some))
     sources = [field for node in nodes if node.kind == "source" for field in node.fields]
     if public := sum(not field.personal for field in sources):

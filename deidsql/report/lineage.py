@@ -15,25 +15,28 @@ def trace_lineage(plan: Plan, selected: Collection[str]) -> Lineage:
     everything = len(models) == len(plan.models)
     sources = [table for table in plan.project.sources.values() if everything or table.id in read]
 
-    # A fate is told of the whole project: a column that only an unselected table holds is not "left out".
+    # Fates are judged by the whole project: a column that only an unselected table holds is not "left out".
     fates = _fates(model for model in plan.models.values() if model.stored)
-    node_at = {table.id: number for number, table in enumerate(sources)}
-    node_at |= {model.name: number for number, model in enumerate(models, len(sources))}
+    node_at = {name: at for at, name in enumerate([*(one.id for one in sources), *(one.name for one in models)])}
     columns = {_label(model.name, column.name): column for model in models for column in model.columns}
     nodes = [_source(table, fates) for table in sources]
     for model in models:
         parents = tuple(node_at[name] for name in (*model.direct_sources, *model.refs) if name != model.name)
         fields = tuple(_field(model, column, columns, plan.project.sources) for column in model.columns)
         nodes.append(Node(model.name, model.config.materialized, fields, model.model.owner, parents))
-    source_stops, model_stops = _stops(nodes[: len(sources)], 0), _stops(nodes[len(sources) :], len(sources))
+    stop_at = {
+        (node.kind == "source", _label(node.name, field.name)): Stop(number, position)
+        for number, node in enumerate(nodes)
+        for position, field in enumerate(node.fields)
+    }
 
     def path(origin: Origin) -> tuple[Stop, ...]:
         # An increment that reads its own table passes a column twice.
         labels = list(dict.fromkeys(label.lower() for label in origin.path[1:]))
-        stops = [source_stops[_label(origin.source, origin.column)]]
+        stops = [stop_at[True, _label(origin.source, origin.column)]]
         before = None
         for label in labels:
-            column, stop = columns[label], model_stops[label]
+            column, stop = columns[label], stop_at[False, label]
             macro = _macro_so_far(column, origin)
             again = macro == column.macro and nodes[stop.node].fields[stop.field].applied_here
             stops.append(stop._replace(macro=macro) if macro != before or again else stop)
@@ -54,21 +57,12 @@ def _macro_so_far(column: Column, origin: Origin) -> str | None:
     return origin.macro if origin.macro in macros else next(iter(macros), None)
 
 
-def _stops(nodes: Iterable[Node], start: int) -> dict[str, Stop]:
-    return {
-        _label(node.name, field.name): Stop(number, position)
-        for number, node in enumerate(nodes, start)
-        for position, field in enumerate(node.fields)
-    }
-
-
 def _source(table: SourceTable, fates: Mapping[str, str]) -> Node:
     def field(column: SourceColumn) -> GraphColumn:
         fate = None if column.classes == ("public",) else fates.get(_label(table.id, column.name), "left_out")
         return GraphColumn(column.name, column.classes, fate=fate)
 
-    fields = tuple(map(field, table.columns))
-    return Node(table.id, "source", fields, table.owner)
+    return Node(table.id, "source", tuple(map(field, table.columns)), table.owner)
 
 
 def _field(

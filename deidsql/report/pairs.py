@@ -7,6 +7,7 @@ from typing import Literal
 import pandas as pd
 
 Kind = Literal["number", "time", "label", "text"]
+ORDERED = ("number", "time")
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,7 +17,7 @@ class Values:
 
     @property
     def ordered(self) -> bool:
-        return self.kind in ("number", "time")
+        return self.kind in ORDERED
 
 
 @dataclass(frozen=True)

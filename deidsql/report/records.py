@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from deidsql.results import LANGUAGE, RARE, UNREAD, Record
+from deidsql.storage.provenance.freshness import Freshness
 
 
 @dataclass(frozen=True)
@@ -87,14 +88,14 @@ class Utility:
     rows: int = 0
     random: bool = True  # else they are the first rows
     costs: tuple[Cost, ...] = ()
-    unmeasured: tuple[str, ...] = ()  # protected here, but their input is not in reach beside them
+    unmeasured: tuple[str, ...] = ()  # protected here, but with no single raw value to compare with
     baseline: Baseline | None = None
     notes: tuple[str, ...] = ()  # why a part is missing
 
 
 @dataclass(frozen=True)
 class Uniqueness:
-    """Of someone who knows every column of a table but its codes."""
+    """How many are unique to someone who knows every column of a table but its codes."""
 
     unique: int
     total: int
@@ -103,8 +104,8 @@ class Uniqueness:
     without: int | None  # how many; None where a sample chose the column
 
 
-@dataclass(frozen=True)
-class Table:
+@dataclass(frozen=True, kw_only=True)
+class Table(Freshness):
     """A stored model."""
 
     node: int
@@ -113,11 +114,6 @@ class Table:
     k: int  # the size that its groups are held against
     unit: str  # what k counts: people or rows
     traits: tuple[str, ...]  # the quasi-identifiers that make the groups
-    state: str  # current, stale or not built
-    why: str = ""
-    table_version: int | None = None
-    rule_version: str | None = None
-    made_by: Record | None = None
     runs: tuple[Record, ...] = ()  # the latest ones, oldest first
     waivers: tuple[Waiver, ...] = ()
     utility: Utility = field(default_factory=Utility)

@@ -1,7 +1,8 @@
 """How well a table hides its people, from the sizes of its groups."""
 
-from bisect import bisect_right
-from dataclasses import dataclass
+from itertools import pairwise
+from math import inf
+from typing import NamedTuple
 
 from deidsql.report.records import Table
 
@@ -9,19 +10,13 @@ from deidsql.report.records import Table
 _EDGES = (1, 2, 3, 5, 10, 20, 50, 100, 200, 400, 800)
 
 
-@dataclass(frozen=True)
-class Band:
+class Band(NamedTuple):
+    label: str  # of the sizes that it covers, such as 5–9
     least: int
-    most: int | None
     groups: int
 
-    @property
-    def label(self) -> str:
-        return f"{self.least}+" if self.most is None else f"{self.least}" + f"–{self.most}" * (self.most > self.least)
 
-
-@dataclass(frozen=True)
-class Risk:
+class Risk(NamedTuple):
     smallest: int
     groups: int
     subjects: int
@@ -36,14 +31,11 @@ def risk_of(table: Table) -> Risk | None:
         return None
     # No group is smaller than the smallest, whatever it was rounded to.
     sizes = [(max(size, record.k), groups) for size, groups in record.group_sizes.items()]
-
-    def subjects_below(limit: float) -> int:
-        return sum(size * groups for size, groups in sizes if size < limit)
-
-    edges = sorted({k, *_EDGES})
-    counts = [0] * len(edges)
-    for size, groups in sizes:
-        counts[bisect_right(edges, size) - 1] += groups
-    bands = [Band(*band) for band in zip(edges, [*(edge - 1 for edge in edges[1:]), None], counts, strict=True)]
-    subjects, at_risk = record.counts.get("subjects") or subjects_below(float("inf")), subjects_below(k)
-    return Risk(record.k, sum(counts), subjects, at_risk, tuple(band for band in bands if band.groups))
+    bands = []
+    for least, end in pairwise([*sorted({k, *_EDGES}), inf]):
+        if groups := sum(groups for size, groups in sizes if least <= size < end):
+            label = f"{least}+" if end == inf else f"{least}" if end == least + 1 else f"{least}–{end - 1}"
+            bands.append(Band(label, int(least), groups))
+    subjects = record.counts.get("subjects") or sum(size * groups for size, groups in sizes)
+    at_risk = sum(size * groups for size, groups in sizes if size < k)
+    return Risk(record.k, sum(record.group_sizes.values()), subjects, at_risk, tuple(bands))

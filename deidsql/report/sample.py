@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import starmap
+from typing import cast
 
 import pandas as pd
 from pyspark.sql import Column as Expression
@@ -13,7 +14,7 @@ from deidsql.compiler.plan import HIDDEN, Column, CompiledModel, Query
 from deidsql.engine.columns import named
 from deidsql.engine.dialect import make_valid_utf8
 from deidsql.project.classes import IDENTIFIERS
-from deidsql.report.pairs import Kind, Pair, Sample, Values
+from deidsql.report.pairs import ORDERED, Kind, Pair, Sample, Values
 from deidsql.runtime.coarsened import rows_of
 from deidsql.runtime.inputs import Inputs
 
@@ -24,8 +25,9 @@ _LONGEST_TEXT = 2000
 _SECONDS_A_DAY = 86400
 
 
-def draw(inputs: Inputs, model: CompiledModel, query: Query, most: int, expected: int) -> Sample:
-    """At most `most` of the rows of `query`, of which there are about `expected`."""
+def draw(inputs: Inputs, model: CompiledModel, most: int, expected: int) -> Sample:
+    """At most `most` of the rows of a model that has about `expected`."""
+    query = cast(Query, model.paired_query)
     scrubs = any(call.reads_text for call in query.udfs)
     most = min(most, _MOST_SCRUBBED_ROWS) if scrubs else most
     if model.coarsened:
@@ -63,7 +65,8 @@ def _collect(model: CompiledModel, rows: DataFrame) -> Sample:
 
     fetched = rows.select(*starmap(_as_kind, kinds.items()), *person).collect()
     table = pd.DataFrame(map(tuple, fetched), columns=[*kinds, *[_PERSON] * len(person)])
-    values = {name: _values(kind, table[name]) for name, kind in kinds.items()}
+    table = table.astype({name: float if kind in ORDERED else object for name, kind in kinds.items()})
+    values = {name: Values(kind, table[name]) for name, kind in kinds.items()}
     pairs = {name: Pair(values[before], values[after], before != after) for name, (before, after) in sides.items()}
     return Sample(len(table), pairs, table.get(_PERSON))
 
@@ -92,7 +95,3 @@ def _as_kind(name: str, kind: Kind) -> Expression:
     # Labels need only be told apart, so names and emails never reach the driver. As text, for a NULL would turn
     # integers into floats.
     return F.when(value.isNotNull(), F.xxhash64(text).cast("string"))
-
-
-def _values(kind: Kind, cells: pd.Series) -> Values:
-    return Values(kind, cells.astype("float64") if kind in ("number", "time") else cells.astype(object))

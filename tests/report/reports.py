@@ -51,9 +51,8 @@ def run(**changes):
 
 def table(node=0, record=None, **changes):
     record = record or run()
-    return replace(
-        Table(node, "", True, 5, "people", ("region",), "current", "", 0, "0123abcd", record, (record,)), **changes
-    )
+    about = {"description": "", "published": True, "k": 5, "unit": "people", "traits": ("region",)}
+    return replace(Table("", "current", "", 0, "0123abcd", record, node=node, runs=(record,), **about), **changes)
 
 
 def report_of(plan, **changes):

@@ -23,8 +23,7 @@ def sample_of(spark, tmp_path):
         files = {"models/sources.yml": SOURCE, "pay.csv": f"amount,job\n{rows}", "models/pay.sql": sql}
         plan = plan_of(tmp_path, files)
         with open_workspace(plan, spark=spark) as workspace, workspace.inputs() as inputs:
-            model = plan.models["pay"]
-            return draw(inputs, model, model.paired_query, 200, ROWS)
+            return draw(inputs, plan.models["pay"], 200, ROWS)
 
     return sample
 
