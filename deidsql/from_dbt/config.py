@@ -1,7 +1,7 @@
 """Which of dbt's config is kept, at each of its levels."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from deidsql.errors import Place, StartError
@@ -12,9 +12,8 @@ from deidsql.project.models.data_tests import TEST_CONFIG
 from deidsql.project.nodes import Node, Readers
 
 VIEW = "view"
-# Others have a name in common with ours and another meaning, as `lookback` has.
+# The config that means the same here. A shared name is not enough: `lookback` means something else.
 _SAME = ("enabled", "alias", "tags", "unique_key", "partition_by", "tblproperties", "materialized", "meta")
-Path = tuple[str, ...]
 
 
 def model_config(dbt: Original, given: Mapping[str, Any], place: Place) -> dict[str, Any]:
@@ -26,7 +25,7 @@ def model_config(dbt: Original, given: Mapping[str, Any], place: Place) -> dict[
     kept = _kept(dbt, given, {name: CONFIG[name] for name in _SAME}, place)
     if kind is None or kind in (VIEW, *MATERIALIZATIONS):
         return ({"materialized": kind} if kind else {}) | kept
-    dbt.notes.add(CHANGED, "a materialization that is computed, or that deidsql lacks, is `table` now", place)
+    dbt.note(CHANGED, "a materialization that is computed, or that deidsql lacks, is `table` now", place)
     return {"materialized": "table"} | kept
 
 
@@ -48,16 +47,6 @@ def plain_entries(dbt: Original, node: Node | None) -> dict[str, Any]:
     return {key: plain(dbt, entry) for key, entry in node.mapping().items()} if node else {}
 
 
-def by_folder(node: Node, project: str, known: set[Path], path: Path | None = None) -> Iterator[tuple[Path, Node]]:
-    """Each setting of a section such as `models:`, with its folder. `known` has the folders and files that exist."""
-    for key, entry in node.mapping().items():
-        below = () if path is None else (*path, key)
-        if (key == project) if path is None else (below in known):
-            yield from by_folder(entry, project, known, below)
-        else:
-            yield path or (), Node(key.removeprefix("+").replace("-", "_"), entry.place, entry.content)
-
-
 def _kept(dbt: Original, given: Mapping[str, Any], readers: Readers, place: Place) -> dict[str, Any]:
     kept = {}
     for key, value in given.items():
@@ -67,5 +56,5 @@ def _kept(dbt: Original, given: Mapping[str, Any], readers: Readers, place: Plac
                 read(Node.of(key, value, place))
             kept[key] = value
         except (KeyError, StartError):
-            dbt.notes.add(LEFT_OUT, f"{'this form of ' * (key in readers)}the config `{key}`", place)
+            dbt.note(LEFT_OUT, f"{'this form of ' * (key in readers)}the config `{key}`", place)
     return kept

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from jinja2 import TemplateSyntaxError, nodes
@@ -26,32 +27,30 @@ Carry = Callable[[Mapping[str, Any], Place], Mapping[str, Any]]
 
 class _Token(NamedTuple):
     line: int
-    kind: str
+    kind: str  # as Jinja's lexer says, or `call` for the name of a function
     text: str
 
 
 def convert(text: str, dbt: Original, place: Place, carry: Carry | None = None) -> str:
     """`carry` is given the arguments of each `config()`, and gives those that it gets here."""
     try:
-        tokens = list(_renamed(list(_tokens(text)), dbt))
+        tokens = _with_our_calls(list(_tokens(text)), dbt)
     except TemplateSyntaxError as error:
-        dbt.notes.add(TO_EDIT, "its Jinja cannot be read, so it was copied as it is", Place(place.path, error.lineno))
+        dbt.note(TO_EDIT, "its Jinja cannot be read, so it was copied as it is", Place(place.path, error.lineno))
         return text
-    pieces, at = [], 0
-    while at < len(tokens):
-        token = tokens[at]
-        if carry and _is_call(tokens, at) and token.text == "config":
-            given, at = _arguments(tokens, _next(tokens, at))
-            kept = carry(given, Place(place.path, token.line))
-            pieces.append(f"config({', '.join(f'{key}={_source(value)}' for key, value in kept.items())})")
+    pieces, rest = [], iter(tokens)
+    for token in rest:
+        if carry and (token.kind, token.text) == ("call", "config"):
+            kept = carry(_arguments(rest), Place(place.path, token.line))
+            written = {key: one.source if isinstance(one, Expression) else repr(one) for key, one in kept.items()}
+            pieces.append(f"config({', '.join(f'{key}={source}' for key, source in written.items())})")
         else:
             pieces.append(token.text)
-        at += 1
     return re.sub(r"<<\s*config\(\)\s*>>\n*", "", "".join(pieces))
 
 
 def as_text(text: str) -> str:
-    """Text in which nothing opens a template, also where one follows."""
+    """Escapes what would open one of our tags, even together with a tag that follows the text."""
     return re.sub(r"<[<%#]|<$", lambda found: f"<< '{found[0]}' >>", text)
 
 
@@ -79,47 +78,39 @@ def _tokens(text: str) -> Iterator[_Token]:
         yield _Token(line, kind, value)
 
 
-def _renamed(tokens: list[_Token], dbt: Original) -> Iterator[_Token]:
-    """Without the project's name before its macros, and with the new names of those that had one of deidsql's."""
-    words = [""]
-    for at, token in enumerate(tokens):
-        after = tokens[_next(tokens, at)]
-        if token.kind == "name" and token.text == dbt.name and after.text == "." and words[-1] != ".":
-            tokens[_next(tokens, at)] = after._replace(kind="whitespace", text="")
-            continue
-        is_ours = words[-1] == "macro" or (words[-1] not in ".|" and token.text not in _CALLS_OF_DBT)
-        if token.kind == "name" and after.text == "(" and token.text in dbt.renamed and is_ours:
-            token = token._replace(text=dbt.renamed[token.text])
-        words += [token.text] * (token.kind != "whitespace")
-        yield token
+def _with_our_calls(tokens: list[_Token], dbt: Original) -> list[_Token]:
+    """Takes the project's name from before its macros, and renames those that had the name of one of deidsql's."""
+    before = ""
+    for at, after in pairwise(at for at, token in enumerate(tokens) if token.kind != "whitespace"):
+        line, kind, text = tokens[at]
+        if kind == "name" and text == dbt.name and tokens[after].text == "." and before != ".":
+            tokens[at] = tokens[after] = _Token(line, "dropped", "")
+        elif kind == "name" and tokens[after].text == "(" and before != ".":
+            is_macro = before == "macro" or (before != "|" and text not in _CALLS_OF_DBT)
+            tokens[at] = _Token(line, "call", dbt.renamed.get(text, text) if is_macro else text)
+        before = tokens[at].text
+    return tokens
 
 
-def _next(tokens: list[_Token], at: int) -> int:
-    return next((later for later in range(at + 1, len(tokens)) if tokens[later].kind != "whitespace"), at)
-
-
-def _is_call(tokens: list[_Token], at: int) -> bool:
-    return tokens[at].kind == "name" and tokens[_next(tokens, at)].text == "(" and tokens[at - 1].text != "."
-
-
-def _arguments(tokens: list[_Token], opening: int) -> tuple[dict[str, Any], int]:
-    """Of the call whose bracket opens there, with the place where it closes."""
-    arguments, depth, at = [""], 0, opening
-    for at in range(opening + 1, len(tokens)):
-        sign = tokens[at].text if tokens[at].kind == "operator" else ""
+def _arguments(tokens: Iterator[_Token]) -> dict[str, Any]:
+    """Reads from a call's name up to its closing bracket."""
+    next(token for token in tokens if token.text == "(")
+    arguments, depth = [""], 0
+    for token in tokens:
+        sign = token.text if token.kind == "operator" else ""
         if (depth := depth + (sign in ("(", "[", "{")) - (sign in (")", "]", "}"))) < 0:
             break
         if sign == "," and not depth:
             arguments.append("")
         else:
-            arguments[-1] += tokens[at].text
+            arguments[-1] += token.text
     given: dict[str, Any] = {}
     for argument in filter(None, map(str.strip, arguments)):
         if named := re.fullmatch(r"(\w+)\s*=\s*(.*)", argument, re.DOTALL):
             given[named[1]] = _value(named[2])
         else:
             given |= whole if isinstance(whole := _value(argument), dict) else {argument[:40]: whole}
-    return given, at
+    return given
 
 
 def _value(source: str) -> Any:
@@ -128,7 +119,3 @@ def _value(source: str) -> Any:
         return output.nodes[0].as_const(nodes.EvalContext(_DBT))
     except (nodes.Impossible, TemplateSyntaxError):
         return Expression(source)
-
-
-def _source(value: Any) -> str:
-    return value.source if isinstance(value, Expression) else repr(value)

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from deidsql.errors import Place, StartError
@@ -11,40 +10,17 @@ from deidsql.project.files import parse_yaml, read_text
 from deidsql.project.nodes import Node
 
 FILE = "dbt_project.yml"
-TESTS, LEFT_OUT, TO_EDIT, CHANGED = (
-    "Tests that were not carried over",
-    "Not carried over",
-    "Needs an edit",
-    "Changed",
-)
+TESTS, LEFT_OUT, TO_EDIT, CHANGED = "Tests that were not carried over", "Not carried over", "Needs an edit", "Changed"
 _DOCS = re.compile(r"\{%-?\s*docs\s+(\w+)\s*-?%\}(.*?)\{%-?\s*enddocs\s*-?%\}", re.DOTALL)
-
-
-@dataclass
-class Notes:
-    """Under each heading, each remark with the places that it is about."""
-
-    found: dict[str, dict[str, list[Place]]] = field(
-        default_factory=lambda: {heading: {} for heading in (TESTS, LEFT_OUT, TO_EDIT, CHANGED)}
-    )
-
-    def add(self, heading: str, text: str, place: Place) -> None:
-        self.found[heading].setdefault(text, []).append(place)
-
-    def __str__(self) -> str:
-        return "\n".join(
-            f"{heading}:\n"
-            + "".join(f"  - {text} ({', '.join(dict.fromkeys(map(str, at)))})\n" for text, at in remarks.items())
-            for heading, remarks in self.found.items()
-            if remarks
-        )
 
 
 class Original:
     def __init__(self, root: Path) -> None:
         if not (root / FILE).is_file():
             raise StartError(f"there is no {FILE} in {root}", "give --from-dbt the folder that holds it")
-        self.root, self.notes = root, Notes()
+        self.root = root
+        # Under each heading, each remark with the places that it is about.
+        self._notes: dict[str, dict[str, list[Place]]] = {one: {} for one in (TESTS, LEFT_OUT, TO_EDIT, CHANGED)}
         self.settings = self.yaml(root / FILE).mapping(required=["name"])
         self.name = self.settings["name"].text()
         self.renamed: dict[str, str] = {}  # macros whose names deidsql has
@@ -56,9 +32,20 @@ class Original:
             for name, text in _DOCS.findall(read_text(root, file))
         }
 
+    def note(self, heading: str, remark: str, place: Place) -> None:
+        self._notes[heading].setdefault(remark, []).append(place)
+
+    def notes(self) -> str:
+        return "\n".join(
+            f"{heading}:\n"
+            + "".join(f"  - {text} ({', '.join(dict.fromkeys(map(str, at)))})\n" for text, at in remarks.items())
+            for heading, remarks in self._notes.items()
+            if remarks
+        )
+
     @property
     def vars(self) -> dict[str, Any]:
-        """Those under the project's name lie over the others."""
+        """Those under the project's name override the others."""
         given = {name: node.plain() for name, node in self.section("vars").mapping().items()}
         own = given.pop(self.name) if isinstance(given.get(self.name), dict) else {}
         return given | own
@@ -72,18 +59,27 @@ class Original:
     def place(self, file: Path) -> Place:
         return Place(file.relative_to(self.root).as_posix())
 
-    def files(self, kind: str, *endings: str) -> Iterator[tuple[Path, Path]]:
+    def files(self, kind: str, *endings: str) -> Iterator[tuple[Path, PurePosixPath]]:
         """Those of the `model-paths` or the like, each with its path below that folder."""
         usual = "analyses" if kind == "analysis" else f"{kind}s"
         for folder in self.section(f"{kind}-paths").texts() or [usual]:
             for file in sorted((self.root / folder).rglob("*")):
-                below = file.relative_to(self.root / folder)
+                below = PurePosixPath(*file.relative_to(self.root / folder).parts)
                 if file.suffix.lower() in endings and file.is_file() and not any(p[0] == "." for p in below.parts):
                     yield file, below
 
-    def rest(self, node: Node, of: str, carried: Collection[str]) -> dict[str, Node]:
-        """The node's entries. Those that are not `carried` are noted."""
+    def entries(self, node: Node, of: str, carried: Collection[str]) -> dict[str, Node]:
+        """The node's entries. Any that is not among `carried` is noted as left out. `of` says what the node is."""
         for key, entry in node.mapping().items():
             if key not in carried:
-                self.notes.add(LEFT_OUT, f"`{key}` of {of}", entry.place)
+                self.note(LEFT_OUT, f"`{key}` of {of}", entry.place)
         return node.mapping()
+
+
+def name_of(node: Node) -> str:
+    return node.mapping(required=["name"])["name"].text()
+
+
+def listed(node: Node, key: str) -> list[Node]:
+    """The list under a key, which may be missing."""
+    return entry.items() if (entry := node.mapping().get(key)) else []

@@ -8,7 +8,7 @@ from deidsql.compiler.render.jinja import Renderer
 from deidsql.compiler.render.models import render_models
 from deidsql.compiler.trace.tracer import Tracer
 from deidsql.errors import DeidsqlError, Place, gathering
-from deidsql.from_dbt.original import TO_EDIT, Notes
+from deidsql.from_dbt.original import TO_EDIT, Original
 from deidsql.project.load import FaultyProject, load_project
 from deidsql.project.records import Project
 
@@ -19,8 +19,8 @@ class Outline(NamedTuple):
     read: set[str]  # those that another model reads
 
 
-def outline_models(root: Path, notes: Notes) -> Outline:
-    """What stands in the way is noted."""
+def outline_models(root: Path, dbt: Original) -> Outline:
+    """Each error is noted, and what can be read in spite of it is traced."""
     found, errors = Outline({}, set(), set()), list[DeidsqlError]()
     with gathering(errors, "models"):
         try:
@@ -31,7 +31,7 @@ def outline_models(root: Path, notes: Notes) -> Outline:
         if project:
             _trace(project, found, errors)
     for error in errors:
-        notes.add(TO_EDIT, error.message, error.place or Place("models"))
+        dbt.note(TO_EDIT, error.message, error.place or Place("models"))
     return found
 
 

@@ -7,34 +7,35 @@ from typing import Any
 from deidsql.errors import StartError
 from deidsql.from_dbt.config import config_of_test, model_config, plain, plain_entries
 from deidsql.from_dbt.jinja import as_text, evaluate
-from deidsql.from_dbt.original import CHANGED, TESTS, Original
+from deidsql.from_dbt.original import CHANGED, TESTS, Original, listed, name_of
 from deidsql.project.files import read_text
 from deidsql.project.models.data_tests import TEST_CONFIG, TEST_LISTS, name_and_body, read_test, relation_in
 from deidsql.project.nodes import Node
 
 Entry = dict[str, Any]
 _DOC = re.compile(r"""\{\{-?\s*doc\((?:[^()]*,)?\s*['"](\w+)['"]\s*\)\s*-?\}\}""")
+_CALL = re.compile(r"\s*(?:<<)?\s*((?:ref|source|var)\(.*\))\s*(?:>>)?\s*")
 _CONFIG_BESIDE = (*TEST_CONFIG, "limit", "fail_calc", "store_failures", "store_failures_as", "alias", "schema")
 NOTED = ("name", "description", "meta", "tags", *TEST_LISTS)
 
 
 def model_entry(dbt: Original, node: Node) -> Entry:
-    entries = dbt.rest(node, "a model", ["name", "description", "meta", "config", "columns", *TEST_LISTS])
+    entries = dbt.entries(node, "a model", ["name", "description", "meta", "config", "columns", *TEST_LISTS])
     entry = described(dbt, node)
     entry.pop("tags", None)
     if "config" in entries:
         entry["config"] = model_config(dbt, plain_entries(dbt, entries["config"]), entries["config"].place)
-    for column in entries["columns"].items() if "columns" in entries else ():
-        own = dbt.rest(column, "a column", [*NOTED, "data_type", "quote"])
+    for column in listed(node, "columns"):
+        own = dbt.entries(column, "a column", [*NOTED, "data_type", "quote"])
         kind = {"data_type": own["data_type"].plain()} if "data_type" in own else {}
         entry.setdefault("columns", []).append(described(dbt, column) | kind)
     return entry
 
 
 def described(dbt: Original, node: Node) -> Entry:
-    """What a model, a source table and a column have alike. A docs block is written out where it is used."""
-    entries = node.mapping(required=["name"])
-    entry: Entry = {"name": entries["name"].text()}
+    """The entries that a model, a source table and a column share. A docs block is written out where it is used."""
+    entries = node.mapping()
+    entry: Entry = {"name": name_of(node)}
     if "description" in entries and not entries["description"].is_null:
         text = _DOC.sub(lambda call: dbt.docs.get(call[1], call[1]), entries["description"].text())
         entry["description"] = re.sub(r"\{\{(?=\s*(env_)?var\()", "{ {", as_text(text.strip()))
@@ -46,15 +47,13 @@ def described(dbt: Original, node: Node) -> Entry:
 
 def leave_out_tests(dbt: Original, node: Node, why: str) -> None:
     """Of an entry that is not carried over, and of its columns."""
-    columns = node.mapping().get("columns")
-    for owner in (node, *(columns.items() if columns else ())):
+    for owner in (node, *listed(node, "columns")):
         for test in _listed_tests(owner):
-            name = owner.mapping(required=["name"])["name"].text()
-            dbt.notes.add(TESTS, f"`{name_and_body(test)[0]}` on `{name}`: {why}", test.place)
+            dbt.note(TESTS, f"`{name_and_body(test)[0]}` on `{name_of(owner)}`: {why}", test.place)
 
 
 def unit_test(dbt: Original, node: Node, relations: set[str]) -> Entry | None:
-    entries = dbt.rest(node, "a unit test", ["name", "description", "model", "given", "expect", "overrides"])
+    entries = dbt.entries(node, "a unit test", ["name", "description", "model", "given", "expect", "overrides"])
     node.mapping(required=["name", "model", "given", "expect"])
     try:
         entry: Entry = {"name": entries["name"].text(), "model": entries["model"].text()}
@@ -64,14 +63,12 @@ def unit_test(dbt: Original, node: Node, relations: set[str]) -> Entry | None:
         # A unit test always sees a first build.
         if overrides.get("env_vars") or (overrides.get("macros") or {}) not in ({}, {"is_incremental": False}):
             raise StartError("it overrides macros or environment variables")
-        for name in (
-            entry["model"],
-            *(relation_in(str(one.get("input"))) or str(one.get("input")) for one in entry["given"]),
-        ):
+        inputs = (str(one.get("input")) for one in entry["given"])
+        for name in (entry["model"], *(relation_in(one) or one for one in inputs)):
             if name not in relations:
                 raise StartError(f"it needs `{name}`")
     except StartError as error:
-        dbt.notes.add(TESTS, f"the unit test `{entries['name'].text()}`: {error.message}", node.place)
+        dbt.note(TESTS, f"the unit test `{entries['name'].text()}`: {error.message}", node.place)
         return None
     return entry | ({"overrides": {"vars": overrides["vars"]}} if overrides.get("vars") else {})
 
@@ -104,7 +101,7 @@ def _test(dbt: Original, node: Node, on: str) -> Any:
             raise StartError("there is no such test here; define it in tests/generic/")
         read_test(Node.of("test", {name: given}, node.place))
     except StartError as error:
-        dbt.notes.add(TESTS, f"`{name}` on `{on}`: {error.message.splitlines()[0]}", node.place)
+        dbt.note(TESTS, f"`{name}` on `{on}`: {error.message.splitlines()[0]}", node.place)
         return None
     if config := config_of_test(dbt, config, node.place):
         given["config"] = config
@@ -112,15 +109,13 @@ def _test(dbt: Original, node: Node, on: str) -> Any:
 
 
 def _argument(dbt: Original, value: Any, test: Node) -> Any:
-    """A template gives only text here, so one that is a `ref` loses its brackets, and a list is written out."""
-    call = (
-        re.fullmatch(r"\s*(?:<<)?\s*((?:ref|source|var)\(.*\))\s*(?:>>)?\s*", value) if isinstance(value, str) else None
-    )
+    """A template in YAML gives only text, so a `ref` loses its brackets, and a `var` that is a list is written out."""
+    call = _CALL.fullmatch(value) if isinstance(value, str) else None
     if not call or "<<" in call[1]:
         return value
     if relation_in(call[1]):
         return call[1]
-    if isinstance(listed := evaluate(call[1], dbt.vars), list | Mapping):
-        dbt.notes.add(CHANGED, f"a test has the values of {call[1]} written out", test.place)
-        return listed
+    if isinstance(values := evaluate(call[1], dbt.vars), list | Mapping):
+        dbt.note(CHANGED, f"a test has the values of {call[1]} written out", test.place)
+        return values
     return f"<< {call[1]} >>" if call[1].startswith("var") else value

@@ -13,7 +13,7 @@ from sqlglot.errors import SqlglotError
 
 from deidsql.errors import Place
 from deidsql.from_dbt.config import plain, plain_entries
-from deidsql.from_dbt.original import CHANGED, LEFT_OUT, TO_EDIT, Original
+from deidsql.from_dbt.original import CHANGED, LEFT_OUT, TO_EDIT, Original, listed, name_of
 from deidsql.from_dbt.properties import NOTED, Entry, described, leave_out_tests
 from deidsql.project.classes import CLASSES, STORED_AS_IS
 from deidsql.project.nodes import Node
@@ -40,42 +40,43 @@ class Table:
     entry: Entry
     file: str | None = None  # where it can be scanned
     types: Mapping[str, str] = field(default_factory=dict)  # a seed's `column_types`
+    copy: str | None = None  # a seed's path in the new project
+
+    @property
+    def id(self) -> str:
+        return f"{self.source}.{self.entry['name']}"
 
 
-def seed_table(dbt: Original, file: Path, node: Node | None, config: Entry) -> Table:
+def seed_table(dbt: Original, file: Path, copy: str, node: Node | None, config: Entry) -> Table:
     """`config` is that of its folders."""
     node = node or Node.of("seed", {"name": file.stem}, dbt.place(file))
-    entries = dbt.rest(node, "a seed", [*NOTED, "columns", "config"])
+    entries = dbt.entries(node, "a seed", [*NOTED, "columns", "config"])
     config = config | plain_entries(dbt, entries.get("config"))
     for key in config.keys() - {"column_types", "delimiter", "quote_columns", "meta"}:
-        dbt.notes.add(LEFT_OUT, f"the config `{key}` of a seed", node.place)
+        dbt.note(LEFT_OUT, f"the config `{key}` of a seed", node.place)
     options = {"options": {"sep": config["delimiter"]}} if "delimiter" in config else {}
-    return Table(SEEDS, node, described(dbt, node) | options, str(file), config.get("column_types") or {})
+    return Table(SEEDS, node, described(dbt, node) | options, str(file), config.get("column_types") or {}, copy)
 
 
-def source_tables(dbt: Original, node: Node, seeds: Mapping[str, tuple[str, Table]]) -> tuple[Entry, list[Table]]:
-    """`seeds` has, by name, each seed's path in the new project."""
-    entries = dbt.rest(node, "a source", [*NOTED, *_WHERE, *FRESHNESS, "tables", "loader", "quoting"])
+def source_tables(dbt: Original, node: Node, seeds: Mapping[str, Table]) -> tuple[Entry, list[Table]]:
+    entries = dbt.entries(node, "a source", [*NOTED, *_WHERE, *FRESHNESS, "tables", "loader", "quoting"])
     source, tables = described(dbt, node) | _freshness(dbt, node), []
-    for table in entries["tables"].items() if "tables" in entries else ():
-        own = dbt.rest(table, "a source table", [*NOTED, *_WHERE, *FRESHNESS, "columns", "external", "quoting"])
-        entry = described(dbt, table) | _freshness(dbt, table)
-        where = {key: plain(dbt, one) for key, one in (entries | own).items() if key in _WHERE}
-        external = plain_entries(dbt, own.get("external"))
-        name = str(where.get("identifier", entry["name"]))
-        location = str(external.get("location") or _meta(table).get("external_location") or "")
-        if location:
+    for one in listed(node, "tables"):
+        own = dbt.entries(one, "a source table", [*NOTED, *_WHERE, *FRESHNESS, "columns", "external", "quoting"])
+        tables.append(table := Table(source["name"], one, described(dbt, one) | _freshness(dbt, one)))
+        where = {key: plain(dbt, value) for key, value in (entries | own).items() if key in _WHERE}
+        external, name = plain_entries(dbt, own.get("external")), str(where.get("identifier", name_of(one)))
+        if location := str(external.get("location") or _meta(one).get("external_location") or ""):
             path = location if is_uri(location) or "<<" in location else locate(dbt.root, location)
-            entry |= {"path": path} | ({"format": external["using"]} if "using" in external else {})
-            tables.append(Table(source["name"], table, entry, path if Path(path).exists() else None))
-        elif name in seeds:
-            path, seed = seeds[name]
-            dbt.notes.add(CHANGED, f"{source['name']}.{entry['name']} reads the seed of its name, {path}", table.place)
-            entry |= {"path": path} | {key: seed.entry[key] for key in ["options"] if key in seed.entry}
-            tables.append(Table(source["name"], table, entry, seed.file, seed.types))
+            table.entry |= {"path": path} | ({"format": external["using"]} if "using" in external else {})
+            table.file = path if Path(path).exists() else None
+        elif seed := seeds.get(name):
+            dbt.note(CHANGED, f"{table.id} reads the seed of its name, {seed.copy}", one.place)
+            table.entry |= {"path": seed.copy} | {key: seed.entry[key] for key in ["options"] if key in seed.entry}
+            table.file, table.types = seed.file, seed.types
         else:
             parts = (where.get("database") or where.get("catalog"), where.get("schema", source["name"]), name)
-            tables.append(Table(source["name"], table, entry | {"table": ".".join(map(str, filter(None, parts)))}))
+            table.entry["table"] = ".".join(map(str, filter(None, parts)))
     return source, tables
 
 
@@ -84,11 +85,8 @@ def add_columns(dbt: Original, tables: Sequence[Table], models: Sequence[str], n
     findings = {one.table.id: one for one in _scan(dbt, tables, note)}
     entities = draft_entities(list(findings.values()), [])
     for table in tables:
-        id_ = f"{table.source}.{table.entry['name']}"
-        finding, listed = findings.get(id_), table.node.mapping().get("columns")
-        nodes = {
-            one.mapping(required=["name"])["name"].text().lower(): one for one in (listed.items() if listed else ())
-        }
+        id_, finding = table.id, findings.get(table.id)
+        nodes = {name_of(one).lower(): one for one in listed(table.node, "columns")}
         found = {one.name.lower(): one for one in finding.drafted} if finding else {}
         names = [*found, *nodes] if finding else [*nodes, *_columns_read(table, models)]
         columns = [
@@ -103,44 +101,42 @@ def add_columns(dbt: Original, tables: Sequence[Table], models: Sequence[str], n
         table.entry |= {"options": dict(finding.table.options)} if finding and finding.table.options else {}
         table.entry["columns"] = columns
         if not columns:
-            dbt.notes.add(LEFT_OUT, f"the source table {id_}, none of whose columns is known", table.node.place)
+            dbt.note(LEFT_OUT, f"the source table {id_}, none of whose columns is known", table.node.place)
             leave_out_tests(dbt, table.node, "its table was not carried over")
         elif not finding:
             todo = f"give its columns their `class` and `data_type`, which `deidsql scan {id_}` suggests"
-            dbt.notes.add(TO_EDIT, f"{id_} could not be scanned from here: {todo}", table.node.place)
+            dbt.note(TO_EDIT, f"{id_} could not be scanned from here: {todo}", table.node.place)
         elif unsure := [column["name"] for column in columns if not column["class"]]:
-            dbt.notes.add(TO_EDIT, f"{id_} needs a class for {', '.join(unsure)}", table.node.place)
+            dbt.note(TO_EDIT, f"{id_} needs a class for {', '.join(unsure)}", table.node.place)
 
 
 def _scan(dbt: Original, tables: Sequence[Table], note: Callable[[str], None]) -> Iterator[TableFinding]:
-    local = [
-        SourceTable(
-            one.source, one.entry["name"], one.node.place, (), kind, one.file, options=one.entry.get("options", {})
-        )
-        for one in tables
-        if one.file and (kind := format_of(one.file)) in ("csv", "json", "parquet")
-    ]
+    local = []
+    for one in tables:
+        if one.file and (kind := format_of(one.file)) in ("csv", "json", "parquet"):
+            name, options = one.entry["name"], one.entry.get("options", {})
+            local.append(SourceTable(one.source, name, one.node.place, (), kind, one.file, options=options))
     for finding in scan_tables(Project(dbt.root, Settings(dbt.name), {}, {}), local, _ROWS, note) if local else ():
         if finding.error:
-            dbt.notes.add(TO_EDIT, finding.error.message, finding.table.place)
+            dbt.note(TO_EDIT, finding.error.message, finding.table.place)
         else:
             yield finding
 
 
 def _column(dbt: Original, table: Table, name: str, node: Node | None, found: ColumnFinding | None) -> Entry:
-    entries = dbt.rest(node, "a column", [*NOTED, "data_type", "quote", "config"]) if node else {}
-    about, meta = (described(dbt, node), _meta(node)) if node else ({"name": name}, {})
-    # Left in `meta` too, they would seem to count.
+    node = node or Node.of("column", {"name": name}, table.node.place)
+    entries = dbt.entries(node, "a column", [*NOTED, "data_type", "quote", "config"])
+    about, meta, place = described(dbt, node), _meta(node), node.place
+    # `class` and `entity` move out of `meta`, where they would have no effect.
     if rest := {key: value for key, value in (about.pop("meta", None) or {}).items() if key not in ("class", "entity")}:
         about["meta"] = rest
     entry = {"name": found.name if found else about["name"], "class": _class(meta, name, found)}
     if entry["class"] and "class" not in meta and not (found and found.sure):
-        id_ = f"{table.source}.{table.entry['name']}.{entry['name']}"
-        dbt.notes.add(TO_EDIT, f"`class: {entry['class']}` of {id_} is a guess", (node or table.node).place)
+        dbt.note(TO_EDIT, f"`class: {entry['class']}` of {table.id}.{entry['name']} is a guess", place)
     entry |= {"entity": meta["entity"]} if "entity" in meta and entry["class"] == "id" else {}
     stated = {key.lower(): kind for key, kind in table.types.items()}.get(name)
     stated = stated or (entries["data_type"].text() if "data_type" in entries else None)
-    kind = _data_type(dbt, stated, (node or table.node).place) or (found.typed.data_type if found else "string")
+    kind = _data_type(dbt, stated, place) or (found.typed.data_type if found else "string")
     entry |= {"data_type": kind} if kind != "string" else {}
     entry |= {"format": found.typed.format} if found and found.typed.format and kind == found.typed.data_type else {}
     return entry | {key: value for key, value in about.items() if key != "name"}
@@ -163,7 +159,7 @@ def _data_type(dbt: Original, stated: str | None, place: Place) -> str | None:
     try:
         return spark_type(str(stated)) if stated else None
     except ValueError:
-        dbt.notes.add(LEFT_OUT, f"the type `{stated}`, which Spark lacks", place)
+        dbt.note(LEFT_OUT, f"the type `{stated}`, which Spark lacks", place)
         return None
 
 
@@ -176,12 +172,12 @@ def _meta(node: Node) -> dict[str, Any]:
 def _freshness(dbt: Original, node: Node) -> Entry:
     entries = node.mapping()
     if "config" in entries:
-        entries |= dbt.rest(entries["config"], "a source's config", [*FRESHNESS, "meta"])
+        entries |= dbt.entries(entries["config"], "a source's config", [*FRESHNESS, "meta"])
     return {key: plain(dbt, entries[key]) for key in ("loaded_at_field", "freshness") if key in entries}
 
 
 def _columns_read(table: Table, models: Sequence[str]) -> Iterator[str]:
-    """By the models that read nothing else. dbt's YAML seldom lists all of a source's columns."""
+    """The columns that its models select, if they read no other table. dbt's YAML seldom lists them all."""
     source, name = map(re.escape, (table.source, table.entry["name"]))
     own = re.compile(rf"""source\(\s*['"]{source}['"]\s*,\s*['"]{name}['"]""")
     for text in models:
