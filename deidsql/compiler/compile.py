@@ -13,6 +13,7 @@ from deidsql.compiler.checks.leaks import check_leaks
 from deidsql.compiler.compile_tests import DataTests
 from deidsql.compiler.emit.assemble import assemble
 from deidsql.compiler.emit.model import emit
+from deidsql.compiler.emit.statistics import emit_among, statistics_released
 from deidsql.compiler.plan import CompiledModel, Plan
 from deidsql.compiler.render.jinja import Rendered, Renderer
 from deidsql.compiler.render.models import RenderedModels, render_models
@@ -68,6 +69,7 @@ def _compile_models(
 ) -> dict[str, CompiledModel]:
     """Gives the sound models. `traced` also gets those that failed a check, and those that read them."""
     models: dict[str, CompiledModel] = {}
+    sound: dict[str, Facts] = {}
     faulty: set[str] = set()
     for name, forms in rendered.forms.items():
         with gathering(errors, forms[0].path):
@@ -83,7 +85,15 @@ def _compile_models(
             for checks in CHECKS if facts.model.stored else [[check_comparisons]]:
                 _refuse(error for check in checks for error in check(facts))
             models[name] = traced[name] = emit(facts) if facts.model.stored else facts.model
+            sound[name] = facts
             faulty.remove(name)
+    released = statistics_released(sound)
+    again = set(released) if len(released) > 1 else set()
+    for name, facts in sound.items():
+        if name in again or again.intersection(facts.model.refs):  # a reader's rule version rests on theirs
+            again.add(name)
+            with gathering(errors, facts.model.model.path):
+                models[name] = traced[name] = emit_among(facts, released) if facts.model.stored else facts.model
     return models
 
 

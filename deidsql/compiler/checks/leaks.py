@@ -25,7 +25,8 @@ def _would_pass_as_statistics(facts: Facts) -> bool:
     if config.aggregate or config.standard or not all(map(can_pool, raw)):
         return False
     try:
-        suppress(find_breakdowns(form, config, facts.earlier), config, replace(form.draft, slots={}, rewritten={}))
+        breakdowns = find_breakdowns(form, config, facts.earlier)
+        suppress(breakdowns, breakdowns.summaries, config, replace(form.draft, slots={}, rewritten={}))
     except DeidsqlError:
         return False
     return True

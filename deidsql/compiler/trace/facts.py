@@ -10,7 +10,7 @@ from deidsql.compiler.trace.draft import Output, Relation, Traced
 from deidsql.compiler.trace.exposure import exposure_of
 from deidsql.compiler.trace.feeds import Inputs, find_feed
 from deidsql.compiler.trace.queries.tables import flat_fields
-from deidsql.compiler.trace.statistics.breakdowns import beside_people, find_breakdowns, pooled
+from deidsql.compiler.trace.statistics.breakdowns import Breakdowns, beside_people, find_breakdowns, pooled
 from deidsql.compiler.trace.statistics.suppression import suppress
 from deidsql.compiler.trace.subjects import Counted, find_subjects
 from deidsql.compiler.trace.tracer import Tracer
@@ -30,6 +30,7 @@ class Facts:
     subjects: Sequence[Counted] = ()  # for each form
     inputs: Inputs = field(default_factory=dict)  # of an incremental or streaming model
     tally: str | None = None  # of an aggregate model: the query that counts what it suppresses
+    breakdowns: Breakdowns | None = None  # of an aggregate model
 
 
 def find_facts(tracer: Tracer, renders: Sequence[Rendered], earlier: Mapping[str, CompiledModel]) -> Facts:
@@ -37,11 +38,11 @@ def find_facts(tracer: Tracer, renders: Sequence[Rendered], earlier: Mapping[str
     forms = [tracer.model(name), *map(tracer.trace, renders[1:])]
     relation = _of_both_forms(forms)
     model = outline(project, renders, relation)
-    tally = None
+    tally = breakdowns = None
     if model.config.aggregate:
         breakdowns = find_breakdowns(forms[0], model.config, earlier)
-        tally = suppress(breakdowns, model.config, forms[0].draft)
-    judged = pooled(relation, breakdowns) if model.config.aggregate else beside_people(relation)
+        tally = suppress(breakdowns, breakdowns.summaries, model.config, forms[0].draft)
+    judged = pooled(relation, breakdowns) if breakdowns else beside_people(relation)
     if judged is not relation:
         relation, model = judged, outline(project, renders, judged)
     if not model.stored:
@@ -65,7 +66,7 @@ def find_facts(tracer: Tracer, renders: Sequence[Rendered], earlier: Mapping[str
         model = replace(model, feed=feed, config=config)
     subjects = [find_subjects(model, form.relation, project.sources) for form in forms]
     model = replace(model, subjects=subjects[-1].subjects)
-    return Facts(project, model, forms, relation.columns, earlier, subjects, inputs, tally)
+    return Facts(project, model, forms, relation.columns, earlier, subjects, inputs, tally, breakdowns)
 
 
 def outline(project: Project, renders: Sequence[Rendered], relation: Relation) -> CompiledModel:

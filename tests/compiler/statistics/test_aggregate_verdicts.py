@@ -1,7 +1,10 @@
 """What config(aggregate=true) lets through, and what other models may do with the result."""
 
+import re
+
 import pytest
 
+from deidsql.errors import DeidsqlError
 from tests.compiler.compiling import cases, compiled, plan_of, refusal, statements
 from tests.compiler.statistics.town import AGGREGATE, project, refused, statistic
 
@@ -68,3 +71,50 @@ def test_a_groups_key_counts_for_k_beside_a_person(select, joined, counted):
     """
     sql = f"select << pseudonymize('customer') >> as who, {select} from @customers c join @@s s {joined}"
     assert compiled(sql, s=statistics).quasi_identifiers == counted
+
+
+def counts(*keys, figure="count(*)", rest=""):
+    """One model for each GROUP BY."""
+    sql = (
+        f"select {re.sub(r'rollup|cube|[()]', '', own) or 1}, {figure} as n from @customers {rest}"
+        + f" group by {own}" * bool(own)
+        for own in keys
+    )
+    return {f"m{number}": AGGREGATE + one for number, one in enumerate(sql)}
+
+
+@pytest.mark.parametrize(
+    ("models", "way_on"),
+    [
+        (counts("state, gender", "state", "gender"), "CUBE"),
+        (counts("cube (state, gender)", "gender"), "CUBE"),
+        (counts("state, city", "state", ""), "ROLLUP"),
+        (counts("state, city", "rollup (state)", figure="sum(income)"), "ROLLUP"),
+        (counts("state, city", "state", "gender", figure="count(distinct customer)"), "ROLLUP"),
+    ],
+)
+def test_two_totals_that_together_give_a_group_away_are_refused(models, way_on):
+    with pytest.raises(DeidsqlError, match=rf"(?s)m0.sql:1: with the totals of .*m1.sql.*GROUP BY {way_on}"):
+        plan_of(project(), **models)
+
+
+@pytest.mark.parametrize(
+    "models",
+    [
+        counts("city", "state", "gender", ""),
+        counts("state, city", "state, gender", "state"),
+        counts("rollup (state, city)", "state", "gender"),
+        counts("cube (state, gender)", "city") | {"by_gender": "select gender, n from @@m0 where state is null"},
+        counts("state, gender", "state") | {"by_gender": "select gender, sum(n) as n from @@m0 group by 1"},
+        counts("state, gender", "state", "gender", figure="avg(income)"),
+        counts("state, gender", "state") | {"rich": counts("gender", rest="where income > 9")["m0"]},
+    ],
+)
+def test_totals_that_give_no_group_away_compile(models):
+    assert plan_of(project(), **models).models.keys() == models.keys()
+
+
+def test_a_new_total_makes_the_models_that_it_bears_on_stale():
+    models = counts("city") | {"copy": "select * from @@m0", "sold": AGGREGATE + "select count(*) as n from @sales"}
+    before, after = (plan_of(project(), **models, **more).models for more in ({}, {"all": counts("")["m0"]}))
+    assert [name for name in models if before[name].rules != after[name].rules] == ["m0", "copy"]

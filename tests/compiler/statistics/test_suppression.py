@@ -7,9 +7,18 @@ from random import Random
 import numpy as np
 import pytest
 
-from tests.compiler.compiling import statements
+from tests.compiler.compiling import plan_of, statements
 from tests.compiler.running import Session, rows_of
-from tests.compiler.statistics.town import STAGED, collected, project, session_of, statistic, without_suppression
+from tests.compiler.statistics.town import (
+    AGGREGATE,
+    PARENTS,
+    STAGED,
+    collected,
+    project,
+    session_of,
+    statistic,
+    without_suppression,
+)
 
 
 @pytest.fixture(scope="module")
@@ -90,6 +99,28 @@ def stored(session):
 @pytest.mark.parametrize("sql", STORED, ids=lambda sql: sql[:90])
 def test_no_row_or_figure_is_of_fewer_than_k_people(stored, sql):
     assert stored[sql] == sorted(STORED[sql], key=repr)
+
+
+BY_CITY, BY_DAY = "select city, count(*) from @customers group by 1", "select day, count(*) from @@stg_sales group by 1"
+# A model, another of its release, and the first one's keys that are stored.
+BESIDE = [
+    (BY_CITY, "select gender, count(*) from @customers group by 1", ["Albany", "Buffalo", "Davis"]),
+    (BY_CITY, "select lower(state), count(*) from @customers group by 1", ["Albany", "Davis", "Eureka"]),
+    (BY_CITY, "select channel, count(*) from @sales group by 1", ["Albany", "Buffalo", "Davis", "Eureka"]),
+    (BY_CITY, "select city, avg(income) from @customers group by 1", ["Albany", "Buffalo", "Davis", "Eureka"]),
+    (BY_CITY, "<< config(publish=false) >> select count(*) from @customers", ["Albany", "Buffalo", "Davis", "Eureka"]),
+    (
+        BY_DAY,
+        "with s as (select *, month(sold) - 1 as m from @sales) select m * 2 = 0, count(*) from s group by 1",
+        ["2020-01-05", "2021-01-03"],
+    ),
+]
+
+
+def test_a_total_in_another_model_does_not_give_a_row_away(session):
+    plans = [plan_of(project(), **PARENTS, m=AGGREGATE + ours, z=AGGREGATE + other) for ours, other, _ in BESIDE]
+    found = collected([session.stored(plan.models["m"]) for plan in plans])
+    assert [[key for key, _ in rows] for rows in found] == [keys for *_, keys in BESIDE]
 
 
 def test_the_tally_leaves_out_what_the_models_own_having_drops(session):

@@ -1,12 +1,14 @@
 """Finds the SELECTs that turn people's rows into the groups that are stored, and refuses what groups cannot hide."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from deidsql.compiler.plan import CompiledModel
 from deidsql.compiler.trace import tree
 from deidsql.compiler.trace.columns import is_quasi
 from deidsql.compiler.trace.draft import Grouping, Relation, Traced
+from deidsql.compiler.trace.statistics.over_inputs import OverInputs
+from deidsql.compiler.trace.statistics.summaries import Summary, summary_of
 from deidsql.errors import DeidsqlError, Place
 from deidsql.macros.subjects import names_one_person, stands_for
 from deidsql.macros.values import LOOKUP, POOLED, Mark, Role, Trace, Value
@@ -25,6 +27,7 @@ class Breakdowns:
     stored: Mapping[Grouping, set[str]]  # those whose groups are stored, each with its tables of people
     by_slot: Mapping[str | None, Grouping]  # all of them, also those that only prepare rows for another
     used: Collection[tree.Ref]  # every node of the model's SQL
+    summaries: Sequence[Summary]  # of the stored ones
 
 
 def is_personal(trace: Trace) -> bool:
@@ -83,7 +86,7 @@ def find_breakdowns(traced: Traced, config: ModelConfig, earlier: Mapping[str, C
 
     def people_in(refs: Iterable[tree.Ref]) -> set[str]:
         inputs = (node.name for ref in refs if isinstance(node := nodes[ref], tree.Input))
-        return {name for name in inputs if _holds_people(name, traced, earlier)}
+        return {name for name in inputs if _sources_of_people(name, traced, earlier)}
 
     last: dict[tree.Ref, Grouping] = {}
     outside = reach([traced.relation.sql], groupings.__contains__)
@@ -112,17 +115,29 @@ def find_breakdowns(traced: Traced, config: ModelConfig, earlier: Mapping[str, C
                 _PICK_FIRST,
                 place=Place(draft.rendered.path),
             )
-    return Breakdowns(stored, {one.relation.slot: one for one in groupings.values()}, {*reach([traced.relation.sql])})
+    over_inputs, summaries = OverInputs(traced.draft.tree, ctes), []
+    for one, names in stored.items():
+        sources = (source for name in names for source in _sources_of_people(name, traced, earlier))
+        read = (_projected(name, earlier) for name in names)
+        summaries.append(summary_of(one, sources, read, reach([one.relation.sql]), over_inputs))
+    by_slot = {one.relation.slot: one for one in groupings.values()}
+    return Breakdowns(stored, by_slot, {*reach([traced.relation.sql])}, summaries)
 
 
-def _holds_people(name: str, traced: Traced, earlier: Mapping[str, CompiledModel]) -> bool:
+def _projected(name: str, earlier: Mapping[str, CompiledModel]) -> str:
+    while name in earlier and (parent := earlier[name].projects):
+        name = parent
+    return name
+
+
+def _sources_of_people(name: str, traced: Traced, earlier: Mapping[str, CompiledModel]) -> list[str]:
+    """Those whose rows a source or a model has one by one."""
     names, sources = [name], traced.draft.project.sources
     for one in names:
-        if one in sources and (sources[one].subject or any(c.class_ != "public" for c in sources[one].columns)):
-            return True
         if one in earlier and not earlier[one].config.aggregate:
             names += [read for read in (*earlier[one].refs, *earlier[one].direct_sources) if read not in names]
-    return False
+    tables = (sources[one] for one in names if one in sources)
+    return [table.id for table in tables if table.subject or any(c.class_ != "public" for c in table.columns)]
 
 
 def _check_settings(config: ModelConfig) -> None:

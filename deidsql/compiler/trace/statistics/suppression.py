@@ -4,21 +4,29 @@ Its windows, HAVING and LIMIT come last, so neither they nor any query above can
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
 
 from deidsql.compiler.plan import HIDDEN
 from deidsql.compiler.trace import tree
 from deidsql.compiler.trace.draft import Draft, Grouping
+from deidsql.compiler.trace.statistics.beside import with_totals_beside
 from deidsql.compiler.trace.statistics.breakdowns import Breakdowns
+from deidsql.compiler.trace.statistics.over_inputs import rebuilt
 from deidsql.compiler.trace.statistics.people import Part, find_parts
+from deidsql.compiler.trace.statistics.summaries import Summary
 from deidsql.compiler.trace.statistics.totals import Level, Line, Totals, levels_of, totals_of
 from deidsql.project.nesting import quote
 from deidsql.project.records import ModelConfig
 
 
-def suppress(breakdowns: Breakdowns, config: ModelConfig, draft: Draft) -> tree.Ref | None:
-    """Gives a query with a row for each SELECT: its `groups`, how many are `suppressed`, and how many are `blanked`."""
-    tallies = [_rewrite(grouping, breakdowns, config, draft) for grouping in breakdowns.stored]
+def suppress(breakdowns: Breakdowns, release: Sequence[Summary], config: ModelConfig, draft: Draft) -> tree.Ref | None:
+    """Gives a query with a row for each SELECT: its `groups`, how many are `suppressed`, and how many are `blanked`.
+
+    `release` are all the SELECTs whose rows a reader has.
+    """
+    tallies = []
+    for one in breakdowns.summaries:
+        totals = with_totals_beside(totals_of(one.grouping, draft.tree), one, release, draft)
+        tallies.append(_rewrite(one.grouping, totals, breakdowns, config, draft))
     return draft.tree.add(tree.MacroResult("\nUNION ALL\n".join(tallies))) if tallies else None
 
 
@@ -32,14 +40,14 @@ class _Groups:
         return self.columns.setdefault(sql, f"{HIDDEN}{kind}_{len(self.columns)}")
 
 
-def _rewrite(grouping: Grouping, breakdowns: Breakdowns, config: ModelConfig, draft: Draft) -> str:
+def _rewrite(grouping: Grouping, totals: Totals, breakdowns: Breakdowns, config: ModelConfig, draft: Draft) -> str:
     nodes, groups, k = draft.tree.nodes, _Groups(), config.k_anonymity or 1
     select = nodes[grouping.relation.sql]
     assert isinstance(select, tree.Select)
     of_row, of_figure = find_parts(grouping, breakdowns, config, draft)
     parts = dict.fromkeys([*of_row, *(part for found in of_figure.values() for part in found)])
     hiding = _Hiding(grouping, groups, list(parts), k, levels_of(grouping, draft.tree))
-    hiding.protect(totals_of(grouping, breakdowns, draft.tree))
+    hiding.protect(totals)
     of_figure = {ref: [part for part in found if part not in of_row] for ref, found in of_figure.items()}
 
     def shown(ref: tree.Ref) -> str:
@@ -105,23 +113,13 @@ def _over_groups(
             return nodes.add(tree.Bracketed((lifted(aliases[node.name]),)))
         if isinstance(node, tree.Aggregate) and node.window:
             # In `sum(x) OVER ()` the call is no figure, though `sum(x)` beside it is.
-            return nodes.add(
-                node._replace(call=rebuilt(node.call), filter=inside(node.filter), window=rebuilt(node.window))
-            )
-        return ref if isinstance(node, tree.Select | tree.SetOperation | tree.Modified) else rebuilt(ref)
+            call, window = (rebuilt(nodes, one, lifted) for one in (node.call, node.window))
+            return nodes.add(node._replace(call=call, filter=node.filter and lifted(node.filter), window=window))
+        return ref if isinstance(node, tree.Select | tree.SetOperation | tree.Modified) else rebuilt(nodes, ref, lifted)
 
     def is_column(name: tree.Name) -> bool:
         table = nodes.nodes[name.of] if name.of else None
         return isinstance(table, tree.Name) and not table.of and table.name.rpartition("#")[2].isdigit()
-
-    def rebuilt(ref: tree.Ref) -> tree.Ref:
-        node: Any = nodes.nodes[ref]
-        return nodes.add(node._make(map(inside, node)))
-
-    def inside(field: Any) -> Any:
-        if isinstance(field, str):
-            return tree.REFERENCE.sub(lambda found: lifted(found[0]), field)
-        return tuple(map(inside, field)) if isinstance(field, tuple) else field
 
     return lifted(top)
 
@@ -168,8 +166,8 @@ class _Hiding:
         self._hidden = names
 
     def _is_at(self, level: Level) -> str:
-        if not self._has_levels:
-            return "TRUE" if len(level) == len(self._keys) else "FALSE"
+        if not self._has_levels or not level.issubset(self._keys):
+            return "TRUE" if level == set(self._keys) else "FALSE"
         return " AND ".join(
             f"{self._groups.column(f'grouping({key})')} = {int(key not in level)}" for key in self._keys
         )
@@ -181,7 +179,8 @@ class _Hiding:
 
     def _ranges(self, line: Line) -> list[tuple[str, ...]]:
         """A row's lowest and highest value of each key that only the total has. They are equal for a city's state."""
-        keys = (key for key in self._keys if key in line.total - line.level)
+        # At most one is another SELECT's, so the order is the same in every run.
+        keys = (key for key in dict.fromkeys([*self._keys, *line.total]) if key in line.total - line.level)
         return [tuple(self._groups.column(f"{end}(array({key}))") for end in ("min", "max")) for key in keys]
 
     def _is_hidden(self, level: Level, part: Part) -> str:

@@ -1,14 +1,12 @@
 """The totals that a reader has beside a GROUP BY's rows. One suppressed row would be its total less the others."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import combinations, permutations, product
 from typing import NamedTuple
 
 from deidsql.compiler.trace import tree
 from deidsql.compiler.trace.draft import Grouping
-from deidsql.compiler.trace.statistics.breakdowns import Breakdowns
 from deidsql.errors import DeidsqlError
-from deidsql.macros.values import Value
 
 MAX_LEVELS = 64
 Level = frozenset[tree.Ref]  # the keys of one grouping set
@@ -22,6 +20,8 @@ class Line(NamedTuple):
 
 
 class Totals(NamedTuple):
+    finest: list[Level]
+    chain: list[Level]  # those, and the totals that its lines lead to
     lines: list[Line]  # from the grand total down
     # A CUBE's totals in the other direction. Each is stored only if all its rows are, or the two could be combined.
     margins: list[Line]
@@ -29,7 +29,8 @@ class Totals(NamedTuple):
     nested: list[Line]
 
 
-def totals_of(grouping: Grouping, breakdowns: Breakdowns, nodes: tree.Tree) -> Totals:
+def totals_of(grouping: Grouping, nodes: tree.Tree) -> Totals:
+    """Those that it gives itself."""
     levels = levels_of(grouping, nodes)
     finest = [level for level in levels if not any(level < other for other in levels)]
     shared = {a & b for a, b in combinations(finest, 2)}
@@ -44,28 +45,8 @@ def totals_of(grouping: Grouping, breakdowns: Breakdowns, nodes: tree.Tree) -> T
         if coarser := [other for other in [*levels, *shared] if other < level]:
             lines.append(Line(level, max(coarser, key=lambda other: (core <= other, len(other)))))
             chain += [lines[-1].total] * (lines[-1].total not in chain)
-    # A total may also come from another SELECT of the model, in a UNION or a subquery.
-    for other, tables in breakdowns.stored.items():
-        if other is not grouping and tables & breakdowns.stored[grouping]:
-            lines += _lines_beside(grouping, finest, other, nodes)
     margins = [Line(next(one for one in finest if level < one), level) for level in levels if level not in chain]
-    lines = sorted(dict.fromkeys(lines), key=lambda line: (len(line.level), -len(line.total)))
-    return Totals(lines, margins, [Line(*pair) for pair in permutations(finest, 2)])
-
-
-def _lines_beside(grouping: Grouping, finest: Sequence[Level], other: Grouping, nodes: tree.Tree) -> Iterator[Line]:
-    ours, theirs = ({key.sql: _meaning(key, nodes) for key in one.keys.values()} for one in (grouping, other))
-    for level, their_level in product(finest, levels_of(other, nodes)):
-        total = Level(key for key in level if ours[key] in map(theirs.get, their_level))
-        if total != level:
-            yield Line(level, total)
-
-
-def _meaning(key: Value, nodes: tree.Tree) -> Hashable:
-    """A fingerprint by which one key is recognised in two SELECTs, whatever they call their tables."""
-    made_of = (nodes.nodes[ref] for ref in nodes.under(key.sql))
-    words = [node[0].lower() for node in made_of if isinstance(node, tree.Word | tree.Call)]
-    return frozenset((t.label, t.form, *(step.says for step in t.steps)) for t in key.own), key.type, *sorted(words)
+    return Totals(finest, chain, lines, margins, [Line(*pair) for pair in permutations(finest, 2)])
 
 
 def levels_of(grouping: Grouping, nodes: tree.Tree) -> list[Level]:
