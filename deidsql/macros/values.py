@@ -104,6 +104,7 @@ class Trace(NamedTuple):
     entity: str | None = None  # as the source column declares it
     quasi: bool = False  # it is a date that others know, such as that of a death
     until: str | None = None  # the column of its source at which an age stops
+    spells_day: bool = False  # a column of a calendar, such as `date_key`, that has one value for each day
     # A column with `class_by` has a trace for each `part`: a class, or the code of one quasi-identifier.
     part: str = ""
     codes: frozenset[str] = frozenset()  # the codes of that part that can still occur after the filters

@@ -128,6 +128,8 @@ def test_a_column_says_whether_its_code_can_be_worked_out_from_a_source_value(it
         ("select (select max(label) from @cal where zip3 = zip) as label from @people", True),
         ("select upper(label) as label from (select label from @people join @cal on zip3 = gender)", True),
         ("select label from @people join values ('adult', 18, 64) b(label, lo, hi) on age between lo and hi", True),
+        ("select b.label from @people join @cal a on a.zip3 = zip join @cal b on b.zip3 = a.label", True),
+        ("select label from (select label as l from @people join @cal on zip3 = zip) join @cal on zip3 = l", True),
         ("select label from @people join @cal on day > born", False),
         ("select label from @people join @cal on day = to_date(updated)", False),
         ("select label from @people join @cal on zip3 = email", False),

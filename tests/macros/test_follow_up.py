@@ -6,7 +6,7 @@ from functools import cache
 import pytest
 
 from deidsql.errors import DeidsqlError
-from tests.compiler.compiling import columns, compiled, project_of, refusal
+from tests.compiler.compiling import columns, compiled, plan_of, project_of, refusal
 
 COHORT = "who id, born birth_date date, begun date date, died date date"
 
@@ -132,3 +132,34 @@ def test_follow_up_in_days_tells_only_the_shifted_start(apply):
 )
 def test_follow_up_gives_no_date_away(columns, says):
     assert says in refusal(f"select {columns} as b from @v", known())
+
+
+DAYS, MONTHS = "follow_up('begun', 'died')", "follow_up('begun', 'died', unit='month')"
+BEGUN, DIED, YEAR_OF_DEATH = "shift_date('begun')", "shift_date('died')", "generalize_date('died', 'year')"
+
+
+@pytest.mark.parametrize("apart", [False, True])
+@pytest.mark.parametrize(
+    ("calls", "says"),
+    [
+        ([DAYS, BEGUN, YEAR_OF_DEATH], "give the shift away"),
+        (["time_between('begun', 'died')", DIED, "generalize_date('begun', 'month')"], "give the shift away"),
+        ([DAYS, BEGUN, "coarsen(shift_date('died'))"], "s.v.died to the day"),
+        (["time_between('begun', 'died')", BEGUN], "s.v.died to the day"),
+        ([MONTHS, "generalize_date('begun', 'month')", YEAR_OF_DEATH], "s.v.died to the month"),
+        ([DAYS, BEGUN, DIED], None),
+        ([DAYS, YEAR_OF_DEATH], None),
+        ([DAYS, "coarsen(shift_date('died'))"], None),
+        (["follow_up('begun', 'died', gives='event')", BEGUN, "coarsen(shift_date('died'))"], None),
+        ([MONTHS, "generalize_date('begun', 'year')", YEAR_OF_DEATH], None),
+    ],
+)
+def test_an_interval_carries_what_is_stored_of_one_date_over_to_the_other(calls, says, apart):
+    selected = [f"<< {call} >> as c{number}" for number, call in enumerate(calls)]
+    lists = selected if apart else [", ".join(selected)]
+    models = {f"m{n}": f"select << pseudonymize('who') >>, {one} from @v" for n, one in enumerate(lists)}
+    if says:
+        with pytest.raises(DeidsqlError, match=says):
+            plan_of(known(), **models)
+    else:
+        assert plan_of(known(), **models).models.keys() == models.keys()

@@ -10,6 +10,7 @@ from deidsql.compiler.trace.statistics.suppression import suppress
 from deidsql.errors import DeidsqlError
 from deidsql.macros.catalog import MACROS
 from deidsql.macros.defaults import TIME_BETWEEN, call_to_compute_from, default_call, default_macro
+from deidsql.macros.sql import DATES
 from deidsql.macros.values import Form, Mark, Role, Trace
 
 
@@ -78,6 +79,8 @@ def _other_ways(column: Output, trace: Trace, safe_harbor: bool) -> list[str]:
         return [
             f"select its fields one by one, and protect this one: {default_call(class_, trace.column, safe_harbor)}"
         ]
+    if trace.role is Role.EQUAL and value.kind not in DATES and any(one.spells_day for one in value.own):
+        return [f"it spells that day: leave it out, or join the calendar by << shift_date('{trace.column}') >>"]
     whole = trace.form is Form.WHOLE and trace.role is not Role.CONDITION
     if column.reads and (whole or (hides and trace.role is Role.EQUAL)):
         return [f"protect it: {default_call(class_, column.reads, safe_harbor)} as {column.name}"]

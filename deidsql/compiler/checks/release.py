@@ -18,7 +18,7 @@ def check_parts(models: Mapping[str, CompiledModel]) -> Iterator[DeidsqlError]:
 
 def _clashes(models: Mapping[str, CompiledModel]) -> Iterator[DeidsqlError]:
     for clash in clashes({name: model.exposure for name, model in models.items()}):
-        place = next(column.place for column in models[clash.tables[1]].columns if column.name == clash.column)
+        place = next(column.place for column in models[clash.tables[-1]].columns if column.name == clash.column)
         yield DeidsqlError(clash.message, *clash.hints, place=place)
 
 

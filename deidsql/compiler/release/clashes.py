@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from deidsql.compiler.release.exposure import Exposure, Part
+from deidsql.compiler.release.exposure import UNITS, Exposure, Part
 
 SECOND_SCOPE = "or, if they go to different readers, make two releases: give one model config(scope='another')"
 
 
 @dataclass(frozen=True)
 class Clash:
-    tables: tuple[str, str]
-    column: str  # of the second table
+    tables: tuple[str, ...]
+    column: str  # of the last table
     message: str
     hints: tuple[str, ...]
 
@@ -31,6 +31,34 @@ def clashes(tables: Mapping[str, Exposure]) -> Iterator[Clash]:
                 if problem := _problem(names, part.source_column):
                     yield Clash((other_table, table), part.column, problem[0], (problem[1], *[SECOND_SCOPE] * apart))
             forms.setdefault(part.form, (table, part))
+    yield from _through_intervals(tables)
+
+
+def _through_intervals(tables: Mapping[str, Exposure]) -> Iterator[Clash]:
+    """A stored start and the time from it give the end in the same form."""
+    stored: dict[tuple[str, str], dict[str, tuple[str, str]]] = {}  # by scope and source column, then by form
+    for table, exposure in tables.items():
+        for part in exposure.dates:
+            stored.setdefault((exposure.scope, part.source_column), {}).setdefault(part.form, (table, part.column))
+    for table, exposure in tables.items():
+        for one in exposure.intervals:
+            start, end = (stored.get((exposure.scope, label), {}) for label in (one.start, one.end))
+            unit = next((unit for unit in UNITS if unit in start and unit not in end), None)
+            if "shifted" in start and "real" in end:
+                others = [start["shifted"], end["real"]]
+                gives = (
+                    f"shifted, and `{'.'.join(end['real'])}` is made from the real date, so they give the shift away"
+                )
+                fix = "shift both dates, or drop one"
+            elif one.to_known and unit:
+                others = [start[unit]]
+                gives = f"to the {unit}, which others know, and which k does not count so finely"
+                fix = f"store less of {one.start}, or store {one.end} in the same way, so that k counts it"
+            else:
+                continue
+            elsewhere = [name for name, _ in others if name != table]
+            message = f"`{'.'.join(others[0])}` and `{table}.{one.column}` add up to {one.end} {gives}"
+            yield Clash((*(elsewhere or [table]), table), one.column, message, (fix, *[SECOND_SCOPE] * bool(elsewhere)))
 
 
 def _problem(columns: Mapping[str, str], source_column: str) -> tuple[str, str] | None:

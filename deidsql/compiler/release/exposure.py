@@ -7,6 +7,8 @@ import json
 from dataclasses import asdict, dataclass
 from enum import StrEnum
 
+UNITS = ("day", "week", "month", "quarter")  # to which a date may be stored, if it shows more than its year
+
 
 class KeyRole(StrEnum):
     PERSON = "person"  # it names the people whom the table's quasi-identifiers describe
@@ -45,6 +47,16 @@ class Part:
 
 
 @dataclass(frozen=True)
+class Interval:
+    """A column that holds the time between two source columns, so what is stored of one date tells of the other."""
+
+    column: str
+    start: str
+    end: str
+    to_known: bool = False  # others know the end, as they do a death, and the interval is finer than a year
+
+
+@dataclass(frozen=True)
 class Exposure:
     scope: str = ""
     k: int = 1
@@ -53,6 +65,8 @@ class Exposure:
     traits: tuple[Trait, ...] = ()
     parts: tuple[Part, ...] = ()
     of_events: bool = False  # its rows are events that others know, such as deaths, so having no row is a trait too
+    intervals: tuple[Interval, ...] = ()  # each in both directions
+    dates: tuple[Part, ...] = ()  # what else it stores of dates: `shifted` or `real`, and to which units
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))
@@ -63,4 +77,6 @@ class Exposure:
         keys = tuple(Key(**key | {"people": tuple(key["people"])}) for key in stored["keys"])
         traits, parts = (tuple(Trait(**one) for one in stored["traits"]), tuple(Part(**one) for one in stored["parts"]))
         of_events = stored.get("of_events", False)
-        return Exposure(stored["scope"], stored["k"], tuple(stored["people"]), keys, traits, parts, of_events)
+        intervals = tuple(Interval(**one) for one in stored.get("intervals", ()))
+        dates, people = tuple(Part(**one) for one in stored.get("dates", ())), tuple(stored["people"])
+        return Exposure(stored["scope"], stored["k"], people, keys, traits, parts, of_events, intervals, dates)

@@ -91,6 +91,8 @@ class Equalities:
                 exact = target.form is Form.WHOLE and target.steps == _steps_at(target.cell)
                 found = {other._replace(form=other.form if exact else Form.CHANGED, row=None) for other in others}
                 self.equal[target.cell] = self.equal.get(target.cell, frozenset()) | found
+                if (day := _day_of(target)) and (dates := _as_days(found)):
+                    self.equal[day] = self.equal.get(day, frozenset()) | dates
 
     def _equate_inputs(self, targets: Sequence[Trace], others: Sequence[Trace]) -> None:
         """Where the pseudonym of a public column equals that of an email, the column holds that email."""
@@ -139,9 +141,13 @@ class Equalities:
             self._equate(condition.right, condition.left)
 
     def apply(self, value: Value) -> Value:
-        if not self.gaps and not any(trace.cell in self.equal for trace in value.traces):
+        if not self.gaps and not any(self._set_equal_to(trace) for trace in value.traces):
             return value
         return value.map(lambda traces: [*map(self._with_gaps, traces), *self._equal_to(traces)])
+
+    def _set_equal_to(self, trace: Trace) -> list[Trace]:
+        own = self.equal.get(trace.cell, frozenset())
+        return [*own, *self.equal.get(_day_of(trace), frozenset()) - _as_days(own)]
 
     def _equal_to(self, traces: Sequence[Trace]) -> list[Trace]:
         """The columns that these are equal to, directly or through other columns."""
@@ -151,7 +157,7 @@ class Equalities:
         cells, reached = {trace.cell for trace in waiting}, []
         while waiting:
             known = waiting.pop()
-            for other in _in_order(self.equal.get(known.cell, ())):
+            for other in _in_order(self._set_equal_to(known)):
                 other = other._replace(form=max(known.form, other.form), role=max(Role.EQUAL, other.role))
                 other = self._with_gaps(other)
                 origin = other.label, other.class_, other.steps
@@ -162,6 +168,17 @@ class Equalities:
                     is_copy = other.class_ == "public" and not other.steps and other.cell not in cells
                     reached += [other] * (origin not in own or is_copy or bool(other.gaps))
         return _in_order(reached)
+
+
+def _day_of(trace: Trace) -> Hashable:
+    """The cell that all those columns of a calendar's row share which spell its day."""
+    return (table_of(trace.cell), trace.source, "", trace.steps) if trace.spells_day and trace.cell else None
+
+
+def _as_days(traces: Iterable[Trace]) -> set[Trace]:
+    """However one column of a calendar was matched with a date, the others give that day as it is."""
+    dates = (one for one in traces if one.spells_day or one.class_ in ("date", "birth_date"))
+    return {one._replace(form=Form.WHOLE, cell=None if one.leaks else one.cell) for one in dates}
 
 
 def _reads(traces: Iterable[Trace], cells: Collection[Hashable]) -> bool:

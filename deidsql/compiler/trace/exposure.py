@@ -3,13 +3,15 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import permutations, product
 
 from deidsql.compiler.plan import Column, CompiledModel
-from deidsql.compiler.release.exposure import Exposure, Key, KeyRole, Part, Trait
+from deidsql.compiler.release.exposure import UNITS, Exposure, Interval, Key, KeyRole, Part, Trait
+from deidsql.compiler.trace.calendars import unit_of
 from deidsql.compiler.trace.columns import is_quasi
 from deidsql.compiler.trace.draft import Output
 from deidsql.macros.sql import DATES, NESTED
-from deidsql.macros.values import CASELESS, Role, Trace
+from deidsql.macros.values import CASELESS, LOOKUP, Form, Role, Trace
 from deidsql.project.records import SourceTable
 from deidsql.project.sources.subjects import kind_of, subject_kind
 from deidsql.recognize.name_patterns import suggest_class
@@ -33,8 +35,10 @@ def exposure_of(
         people=tuple(sorted(people)),
         keys=tuple(key for column, output in pairs if (key := _key(column, output, owners, sources))),
         traits=tuple(Trait(column.name, _meaning(model, column, output, done)) for column, output in quasi),
-        parts=tuple(dict.fromkeys(_parts(outputs, sources))),
+        parts=tuple(dict.fromkeys([*_parts(outputs, sources), *_looked_up(outputs)])),
         of_events=_is_of_events(outputs, [output for _, output in quasi], sources),
+        intervals=tuple(dict.fromkeys(one for output in outputs for one in _intervals(output, sources))),
+        dates=tuple(dict.fromkeys(part for output in outputs for part in _dates(output))),
     )
 
 
@@ -100,6 +104,15 @@ def _parts(outputs: Sequence[Output], sources: Mapping[str, SourceTable]) -> Ite
         yield from (Part(output.name, trace.label, form) for form in _forms(trace, is_date))
 
 
+def _looked_up(outputs: Sequence[Output]) -> Iterator[Part]:
+    """A calendar's month or weekday, joined by a raw date, shows what a macro would."""
+    for output in outputs:
+        dates = (t for t in output.value.traces if t.steps == (LOOKUP,) and t.class_ in ("date", "birth_date"))
+        units = (unit_of(t.column) for t in output.value.own if t.class_ == "public" and not t.has_subject)
+        for date, unit in product(dates, filter(None, units)):
+            yield from (Part(output.name, date.label, form) for form in ("real", unit))
+
+
 def _forms(trace: Trace, is_date: bool) -> Iterator[str]:
     shown = [step.shows for step in trace.steps if step.shows]
     # A week or a weekday tells of the real day only if it was taken from that.
@@ -110,3 +123,26 @@ def _forms(trace: Trace, is_date: bool) -> Iterator[str]:
     # The time between two dates is the same before and after a shift, so it tells nothing of it.
     if is_date and "interval" not in shown:
         yield "shifted" if trace.shift else "real"
+
+
+def _date_traces(output: Output) -> tuple[list[Trace], list[Trace]]:
+    """The dates of which it holds only the time between them, and the others that it shows."""
+    dates = [t for t in output.value.traces if t.class_ in ("date", "birth_date") and t.steps]
+    dates = [t for t in dates if t.role is not Role.CONDITION and not t.hidden and not t.pooled]
+    measuring = {trace.steps[0].macro for trace in dates if trace.steps[0].shows == "interval"}
+    return [t for t in dates if t.steps[0].macro in measuring], [t for t in dates if t.steps[0].macro not in measuring]
+
+
+def _intervals(output: Output, sources: Mapping[str, SourceTable]) -> Iterator[Interval]:
+    for start, end in permutations(_date_traces(output)[0], 2):
+        if start.label != end.label and output.value.kind != "boolean":
+            units = end.steps[0].tells  # `time_between` lists none, as it counts days at least
+            to_known = sources[end.source].column(end.column).quasi and (not units or "month" in units)
+            yield Interval(output.name, start.label, end.label, to_known)
+
+
+def _dates(output: Output) -> Iterator[Part]:
+    for trace in _date_traces(output)[1]:
+        step, is_whole = trace.steps[-1], trace.form is Form.WHOLE
+        units = [unit for unit in UNITS if is_whole and not step.measures and (step.shift or unit in step.tells)]
+        yield from (Part(output.name, trace.label, form) for form in ["shifted" if trace.shift else "real", *units])

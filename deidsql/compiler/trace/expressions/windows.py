@@ -69,6 +69,11 @@ def trace_call(node: exp.Expr, scope: Scope) -> Value:
                 note_picked(replace(scope, clause=f"`{name}`"), argument)
     if name in _SETS or any(isinstance(argument, exp.Distinct) for argument in arguments):
         scope.draft.equalities.hold(one for key in figure.arguments for one in brought_together(key, gaps=False))
+    if name == "dense_rank" and "order" in window and not partition:
+        # Where no day is missing, the rank counts the days since the first.
+        keys = ordering(window["order"].expressions, scope)[1]
+        days = [key for key in keys[:1] if key.kind == "date" and any(trace.leaks for trace in key.own)]
+        value = computed(value.sql, [value, *days], value.type)
     if name in _NEAREST:
         value = scope.draft.equalities.at_bound(value, _NEAREST[name])
     varies = window.keys() & {"partition_by", "order"} if over else scope.select.has_groups

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import permutations, product
 
 from deidsql.compiler.trace.columns import is_quasi
 from deidsql.compiler.trace.conditions import OPPOSITE
@@ -20,9 +21,18 @@ def with_lookup_keys(columns: tuple[Output, ...], conditions: Sequence[Condition
         key = key._replace(steps=key.steps or (LOOKUP,), role=Role.CONDITION, cell=None)
         found.setdefault((table, relation), []).append(key)
 
+    sides = [pair for one in conditions if one.relation == "=" for pair in permutations([one.left, one.right])]
+    pairs = ((_table(a), _table(b)) for left, right in sides for a, b in product(left, right))
+    chained = [pair for pair in dict.fromkeys(pairs) if all(pair)] if found else []
+
     def keys(table: object) -> list[Trace]:
-        equal, below, above = (found.get((table, relation), []) for relation in "=<>")
-        return equal + below + above if below and above else equal
+        """Also those of the tables by whose columns it was looked up in turn, as a county is by a ZIP code's town."""
+        tables, own = [table], list[Trace]()
+        for one in tables:
+            equal, below, above = (found.get((one, relation), []) for relation in "=<>")
+            own += equal + below + above if below and above else equal
+            tables += [other for joined, other in chained if joined == one and other not in tables]
+        return own
 
     def with_keys(traces: tuple[Trace, ...]) -> list[Trace]:
         return [*traces, *(key for trace in traces for key in keys(_table(trace)))]
@@ -49,7 +59,8 @@ def _matches(conditions: Sequence[Condition], scope: Scope) -> Iterator[tuple[ob
 
 def _describes_these_people(key: Trace, scope: Scope) -> bool:
     """Whether the key describes the people of these rows. It does not if its table is only read by IN or EXISTS."""
-    if key.role is not Role.OWN or not (is_quasi(key) or (key.class_ == "date" and not key.hidden)):
+    is_own = key.role is Role.OWN or LOOKUP in key.steps  # an earlier SELECT may have looked it up
+    if not is_own or not (is_quasi(key) or (key.class_ == "date" and not key.hidden)):
         return False
     tables = [inner.from_ for inner in (scope, scope.outer) if inner]
     joined = any(field.alias == table_of(key.cell) for table in tables for field in table.fields)

@@ -7,6 +7,7 @@ from functools import partial
 from sqlglot import exp
 
 from deidsql.compiler.trace import tree
+from deidsql.compiler.trace.calendars import spells_day
 from deidsql.compiler.trace.codes import identifying_parts, with_codes
 from deidsql.compiler.trace.draft import Output, Relation
 from deidsql.compiler.trace.equalities import cell_of, table_of
@@ -26,6 +27,7 @@ def source_columns(table: SourceTable) -> list[Output]:
         path = (f"{table.id}.{shape.name}",)
         trace = Trace(table.id, shape.name, str(shape.class_), path, is_subject, table.subject is not None)
         trace = trace._replace(entity=shape.entity, quasi=shape.quasi, until=shape.until)
+        trace = trace._replace(spells_day=spells_day(table, shape))
         return with_codes(table, shape, shaped("", shape.data_type, (trace,)))
 
     return [Output(name, name, value(shape), table.place) for name, shape in gather(table.columns).items()]
