@@ -146,11 +146,11 @@ def _settings(settings: Settings) -> dict[str, Any]:
 def _source(table: SourceTable) -> dict[str, Any]:
     """Without what may hold a password or a person."""
     left_out = ("source", "name", "path", "table", "connection", "options", "exclude", "subset", "columns", "tests")
-    left_out += ("given_path", "schema", "identifier")
+    places = ("given_path", "schema", "identifier")
     subset, freshness = table.subset, table.freshness
     chosen = subset and (subset.fraction, (subset.where or "").split(), table.name in subset.whole)
     return {
-        **_plain(table, *left_out),
+        **_plain(table, *left_out, *places),
         "columns": {column.name: _source_column(column) for column in table.columns},
         "references": [_plain(one) | {"to": f"{table.source}.{one.to}"} for one in table.references],
         "freshness": freshness and _plain(freshness) | {"filter": freshness.filter and digest(freshness.filter)},

@@ -91,8 +91,8 @@ class ErasedChildren:
         }
         removal = Removal(links, columns_to_blank, lambda name: self.whole(self.sources[name]), self.cached)
         # The table itself is read whole only if it is its own ancestor: `rows` may be a stream's batch.
-        above = replace(removal, links=[link for link in links if self.sources[link.child] in parents])
-        return removal.without(table.id, rows, above.gone(theirs))
+        upwards = replace(removal, links=[link for link in links if self.sources[link.child] in parents])
+        return removal.without(table.id, rows, upwards.gone(theirs))
 
 
 def references_of(table: SourceTable) -> list[Link]:
