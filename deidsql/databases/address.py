@@ -73,6 +73,14 @@ class Address:
         mark = "`" if self.dialect == MYSQL else '"'
         return ".".join(mark + part.replace(mark, 2 * mark) + mark for part in parts if part)
 
+    def literal(self, value: str | bytes, connection: Any) -> str:
+        """A value for SQL. On MySQL the connection's mode says whether a backslash escapes."""
+        if isinstance(value, bytes):
+            return f"x'{value.hex()}'" if self.dialect == MYSQL else f"decode('{value.hex()}', 'hex')"
+        if self.dialect == MYSQL:
+            return str(connection.escape(value))
+        return ("E'" if "\\" in value else "'") + value.replace("\\", "\\\\").replace("'", "''") + "'"
+
 
 def is_database_url(text: str) -> bool:
     return bool(_URL.match(text))

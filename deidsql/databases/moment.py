@@ -139,11 +139,7 @@ class Moment(ExitStack):
                 yield rows
 
     def literal(self, value: str | bytes) -> str:
-        if isinstance(value, bytes):
-            return f"x'{value.hex()}'" if self.address.dialect == MYSQL else f"decode('{value.hex()}', 'hex')"
-        if self.address.dialect == MYSQL:
-            return str(self._any.escape(value))
-        return "E'" + value.replace("\\", "\\\\").replace("'", "''") + "'"
+        return self.address.literal(value, self._any)
 
     @contextmanager
     def _connection(self) -> Iterator[Any]:

@@ -81,11 +81,7 @@ class Database:
         return self._ask(table, f"select distinct {columns} from {self.name(table)} limit {_MOST_DISTINCT}")
 
     def literal(self, value: str) -> str:
-        if self.address.dialect != POSTGRESQL:
-            return str(self.cursor.connection.escape(value))
-        from psycopg.sql import quote
-
-        return quote(value, self.cursor.connection).strip()
+        return self.address.literal(value, self.cursor.connection)
 
     def accepts(self, table: Table, column: Column, values: Sequence[str]) -> bool:
         """Whether the column's type and its own checks take these texts. The server judges, and stores nothing."""

@@ -66,6 +66,9 @@ def emptied(server, target, source, rows):
 def test_create_copies_the_schema_and_every_value(each_shop, loaded, rows):
     assert contents(loaded) == rows
     assert schema_of(each_shop, loaded.database) == schema_of(each_shop, "shop")
+    if each_shop.dialect == "postgresql":  # COPY froze the rows
+        frozen = "select relallvisible > 0 from pg_class where relname = 'category'"
+        assert each_shop.rows(frozen, loaded.database) == [(True,)]
 
 
 @pytest.mark.parametrize("how", ["create", "into tables", "replace", "create and replace"])

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from deidsql.engine.engine import Engine
 from tests.databases.loading import contents, login, new_name
 from tests.databases.shops import PASSWORDS
 from tests.shop import Shop
@@ -71,7 +72,7 @@ def app(tmp_path, postgres_shop):
     return project
 
 
-def test_only_current_tables_are_loaded_and_each_load_is_audited(spark, app, postgres_shop):
+def test_only_current_tables_are_loaded_and_each_load_is_audited(spark, app, postgres_shop, monkeypatch):
     target = login(postgres_shop, new_name(), "dev")
     assert "`visits` is not built" in app("load", target, "--create", status=1)
     app("run")
@@ -100,6 +101,12 @@ def test_only_current_tables_are_loaded_and_each_load_is_audited(spark, app, pos
     [record] = [one for one in json.loads(app("audit", "--history", "--json")) if one["action"] == "load"]
     assert (record["model"], record["rows_read"], record["notes"]) == ("visits", 2, [f"into {target}"])
     assert "canary" not in app.said + loaded
+
+    app.write({"models/visits.yml": "models: []"})
+    app.model("visits", "select id, until from << source('app', 'visits') >>")
+    app("run")
+    monkeypatch.delattr(Engine, "spark")  # flat tables need none
+    assert "Loaded 2 rows" in app("load", target, "--replace")
 
 
 def test_a_row_that_cannot_be_without_an_erased_one_is_left_out_with_those_that_need_it(spark, tmp_path, postgres_shop):

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from deidsql.databases.address import Address, connect
-from deidsql.databases.catalog import Column, Table
+from deidsql.databases.catalog import Column, Table, TableName
 from deidsql.databases.catalog_postgres import read_postgres
 from deidsql.databases.failures import explained
 from deidsql.databases.loading.postgres_schema import Definition, create, drop_everything, dump_schema
@@ -39,6 +39,7 @@ _OURS = """(select c.* from pg_class c join pg_namespace n on n.oid = relnamespa
         select from pg_depend where classid = 'pg_class'::regclass and objid = c.oid and deptype = 'e')) ours"""
 _TABLES = f"""select oid::regclass::text, relkind, row_security_active(oid), pg_relation_size(oid) > 0 from {_OURS}
     where relkind in ('r', 'p') or relkind = 'f' and oid in (select inhrelid from pg_inherits) order by 1"""
+_PLAIN_TABLES = f"select nspname, relname from {_OURS} join pg_namespace n on n.oid = relnamespace where relkind = 'r'"
 # A dump of a loaded database has its mark too, so the mark names the database that was loaded.
 _MARK_TEXT = """(select format('Filled by deidsql load, and --replace may empty it. Database %s of cluster %s.',
     oid, system_identifier) from pg_database, pg_control_system() where datname = current_database())"""
@@ -126,6 +127,7 @@ class _Postgres:
         self._connection, self._request, self._quote = connection, request, request.target.quote
         self._later: list[Definition] = []
         self._searches: list[tuple[Table, Column]] = []
+        self._fresh: set[TableName] = set()  # made or emptied in this transaction
         token = secrets.randbits(62)
         connection.execute("; ".join(_SETTINGS))
         with explained(f"another load is working on {request.target}", StartError):
@@ -166,12 +168,16 @@ class _Postgres:
             self._later.insert(0, Definition("", frozenset(), name, kind, put_back))
         if replaces and not request.create:
             connection.execute(f"truncate {', '.join(name for name, *_ in self._tables)}")
+        if replaces or request.create:
+            self._fresh = set(self._rows(_PLAIN_TABLES))
         return read_postgres(connection.cursor())
 
     def copy(self, table: Table, columns: Sequence[Column], chunks: Iterable[memoryview]) -> int:
         names = ", ".join(self._quote(column.name) for column in columns)
+        # Frozen rows are not written again when first read, and their foreign keys are checked from indexes alone.
+        statement = f"copy {self._quote(*table.id)} ({names}) from stdin (freeze {table.id in self._fresh})"
         with self._connection.cursor() as cursor:
-            with cursor.copy(f"copy {self._quote(*table.id)} ({names}) from stdin") as copy:
+            with cursor.copy(statement) as copy:
                 for chunk in chunks:
                     copy.write(chunk)
             self._searches += [(table, one) for one in table.columns if one.base == "tsvector" and cursor.rowcount]
@@ -180,9 +186,12 @@ class _Postgres:
     def finish(self, working: Callable[[str], None]) -> None:
         connection = self._connection
         secured = [one for one in self._later if one.kind.lower() == "row security"]  # it would hide rows from us
+        # Masked keys are in no order, and checking them through a hash table takes five times as long as by a merge.
+        connection.execute("set enable_hashjoin = off")
         for one in (one for one in self._later if one not in secured):
             working(f"making the {one}")
             self._create([one])
+        connection.execute("reset enable_hashjoin")
         working("sequences and views")
         self._continue_sequences()
         for table, column in self._searches:

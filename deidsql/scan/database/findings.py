@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
+from operator import itemgetter
 
 from deidsql.databases.address import parse
 from deidsql.databases.catalog import Column, Table, TableName
@@ -78,9 +79,10 @@ def _examined(
     types, sampled, fields = database.data_types(table, read), [], {}
     under: dict[str, str] = {}
     for at, (column, data_type) in enumerate(zip(read, types, strict=True)):
-        values = [cell for row in rows if (cell := row[at]) is not None]
+        cells = list(map(itemgetter(at), rows))
+        values = [cell for cell in cells if cell is not None]
         fields[column.name] = fields_of(column, values)
-        flat = SampledColumn(column.name, values, data_type, cells=[row[at] for row in rows])
+        flat = SampledColumn(column.name, values, data_type, cells=cells)
         sampled.append(flat if fields[column.name] is None else SampledColumn(column.name, [], data_type))
         if key := keys_of(column, read):
             place, under[column.name] = read.index(key), key.name

@@ -22,12 +22,11 @@ _VALUES = word_set("value val")
 
 def fields_of(column: Column, values: Sequence[str]) -> tuple[SampledColumn, ...] | None:
     """None for a column of plain values. Applications keep JSON in text columns too."""
-    tried = values[:: len(values) // _DOCUMENTS + 1]
+    is_nested = column.is_array or column.base in ("json", "jsonb")
+    tried = values[:: len(values) // _DOCUMENTS + 1] if is_nested or column.is_text else ()
     documents = [one for one in map(_parsed, tried) if not isinstance(one, str)]
-    mostly = column.is_text and bool(documents) and len(documents) >= 0.9 * sum(map(bool, tried))
-    if not (column.is_array or column.base in ("json", "jsonb") or mostly):
-        return None
-    return tuple(_fields(column.name, documents))
+    mostly = bool(documents) and len(documents) >= 0.9 * sum(map(bool, tried))
+    return tuple(_fields(column.name, documents)) if is_nested or mostly else None
 
 
 def keys_of(column: Column, columns: Sequence[Column]) -> Column | None:
