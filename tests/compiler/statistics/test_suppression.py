@@ -106,6 +106,12 @@ BY_CITY, BY_DAY = "select city, count(*) from @customers group by 1", "select da
 BESIDE = [
     (BY_CITY, "select gender, count(*) from @customers group by 1", ["Albany", "Buffalo", "Davis"]),
     (BY_CITY, "select lower(state), count(*) from @customers group by 1", ["Albany", "Davis", "Eureka"]),
+    # Keys that the first model cannot compute.
+    (
+        BY_CITY,
+        "select n, rand() > 2, count(*) from (select count(*) as n from @customers group by customer) group by 1, 2",
+        ["Albany", "Buffalo", "Davis"],
+    ),
     (BY_CITY, "select channel, count(*) from @sales group by 1", ["Albany", "Buffalo", "Davis", "Eureka"]),
     (BY_CITY, "select city, avg(income) from @customers group by 1", ["Albany", "Buffalo", "Davis", "Eureka"]),
     (BY_CITY, "<< config(publish=false) >> select count(*) from @customers", ["Albany", "Buffalo", "Davis", "Eureka"]),

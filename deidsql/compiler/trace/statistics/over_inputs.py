@@ -6,9 +6,11 @@ from typing import Any
 from deidsql.compiler.plan import HIDDEN
 from deidsql.compiler.trace import tree
 from deidsql.compiler.trace.draft import Draft, carry
+from deidsql.compiler.trace.expressions.functions import AGGREGATES
 from deidsql.macros.values import Row
 
 _OF_ONE_ROW = tree.Word | tree.Name | tree.Operator | tree.Bracketed | tree.Index | tree.Call | tree.Cast | tree.Case
+_NOT_IN_AN_AGGREGATE = {*AGGREGATES, "rand", "randn", "random", "uuid", "shuffle", "monotonically_increasing_id"}
 
 
 class OverInputs:
@@ -77,6 +79,8 @@ def over_rows(ref: tree.Ref, rows: Sequence[Row], draft: Draft) -> tree.Ref | No
             case tree.Name(_, None):
                 return None
             case tree.Call(name) if name.startswith(HIDDEN):  # a UDF, which only its own model registers
+                return None
+            case tree.Call(name) if name.lower() in _NOT_IN_AN_AGGREGATE:
                 return None
             case _ if not isinstance(node, _OF_ONE_ROW | tree.MacroResult | tree.Input):
                 return None
