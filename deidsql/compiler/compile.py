@@ -1,8 +1,7 @@
 """Compiles a project in four stages: render, trace, check, emit. It needs no Spark, data or key."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ from deidsql.compiler.emit.assemble import assemble
 from deidsql.compiler.emit.model import emit
 from deidsql.compiler.emit.statistics import emit_among, statistics_released
 from deidsql.compiler.plan import CompiledModel, Plan
-from deidsql.compiler.render.jinja import Rendered, Renderer
+from deidsql.compiler.render.jinja import Renderer
 from deidsql.compiler.render.models import RenderedModels, render_models
 from deidsql.compiler.trace.facts import Facts, find_facts, outline
 from deidsql.compiler.trace.tracer import Tracer
@@ -34,12 +33,9 @@ def compile_project(project: Project) -> Plan:
         errors += rendered.errors
         tracer = Tracer(renderer, rendered.first_builds)
         traced: dict[str, CompiledModel] = {}
-        can_read = partial(_can_read, project, rendered.disabled, traced)
-        models = _compile_models(tracer, rendered, traced, can_read, errors)
-        tests = DataTests(renderer, tracer, traced, can_read, errors)
-        plan = Plan(
-            project, models, (*tests.singular(),), (*tests.generic(rendered.disabled),), dict(tests.freshness())
-        )
+        models = _compile_models(tracer, rendered, traced, errors)
+        tests = DataTests(tracer, rendered, traced, errors)
+        plan = Plan(project, models, tuple(tests.singular()), tuple(tests.generic()), dict(tests.freshness()))
         errors += [error for check in PROJECT_CHECKS for error in check(models)]
         errors += [error for check in NAME_CHECKS for error in check(traced)]
     if errors:
@@ -61,32 +57,25 @@ def compile_folder(root: Path | str, target: str | None = None, variables: Mappi
 
 
 def _compile_models(
-    tracer: Tracer,
-    rendered: RenderedModels,
-    traced: dict[str, CompiledModel],
-    can_read: Callable[[Rendered], bool],
-    errors: list[DeidsqlError],
+    tracer: Tracer, rendered: RenderedModels, traced: dict[str, CompiledModel], errors: list[DeidsqlError]
 ) -> dict[str, CompiledModel]:
     """Gives the sound models. `traced` also gets those that failed a check, and those that read them."""
     models: dict[str, CompiledModel] = {}
     sound: dict[str, Facts] = {}
-    faulty: set[str] = set()
     for name, forms in rendered.forms.items():
         with gathering(errors, forms[0].path):
-            if not all(map(can_read, forms)):
+            if not all(rendered.can_read(form, traced) for form in forms):
                 continue
             facts = find_facts(tracer, forms, traced)
             traced[name] = facts.model
-            faulty.add(name)
-            if faulty.intersection(facts.model.refs):
+            if all(parent in models for parent in facts.model.refs):
+                for checks in CHECKS if facts.model.stored else [[check_comparisons]]:
+                    _refuse(error for check in checks for error in check(facts))
+                models[name] = traced[name] = emit(facts) if facts.model.stored else facts.model
+                sound[name] = facts
+            elif facts.model.stored:
                 # Any other fault may go away with that of the model which it reads.
-                _refuse(check_leaks(_without_inherited_leaks(facts, faulty - {name})) if facts.model.stored else ())
-                continue
-            for checks in CHECKS if facts.model.stored else [[check_comparisons]]:
-                _refuse(error for check in checks for error in check(facts))
-            models[name] = traced[name] = emit(facts) if facts.model.stored else facts.model
-            sound[name] = facts
-            faulty.remove(name)
+                _refuse(check_leaks(_without_inherited_leaks(facts, traced.keys() - {*models, name})))
     released = statistics_released(sound)
     again = set(released) if len(released) > 1 else set()
     for name, facts in sound.items():
@@ -129,11 +118,3 @@ def compile_for_unit_test(project: Project, unit_test: UnitTest) -> CompiledMode
 def _refuse(found: Iterable[DeidsqlError]) -> None:
     if errors := list(found):
         raise together(errors)
-
-
-def _can_read(project: Project, disabled: set[str], traced: Mapping[str, CompiledModel], form: Rendered) -> bool:
-    for named in form.inputs.values():
-        if named.kind == "ref" and named.name in disabled:
-            raise DeidsqlError(f"the model `{named.name}` is disabled", "enable it, or drop the ref", place=named.place)
-    classed = all(column.class_ for name in form.named("source") for column in project.sources[name].columns)
-    return classed and all(name in traced for name in form.named("ref"))

@@ -1,7 +1,7 @@
 """Compiles the tests that are queries. Their rows are only counted, so they may hold raw values."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -11,7 +11,8 @@ from deidsql.compiler.emit.assemble import assemble
 from deidsql.compiler.emit.meaning import meaning_of
 from deidsql.compiler.plan import CompiledModel, Query, SqlTest
 from deidsql.compiler.render.data_tests import render_freshness, render_test
-from deidsql.compiler.render.jinja import Rendered, Renderer
+from deidsql.compiler.render.jinja import Rendered
+from deidsql.compiler.render.models import RenderedModels
 from deidsql.compiler.trace.draft import Traced
 from deidsql.compiler.trace.tracer import Tracer
 from deidsql.errors import DeidsqlError, Place, gathering, together
@@ -22,35 +23,32 @@ _FILE_FORMATS = ("csv", "json", "parquet")
 
 @dataclass(frozen=True)
 class DataTests:
-    renderer: Renderer
     tracer: Tracer
-    models: Mapping[str, CompiledModel]
-    can_read: Callable[[Rendered], bool]  # whether a query's inputs have compiled
+    rendered: RenderedModels
+    models: Mapping[str, CompiledModel]  # those whose columns are known
     errors: list[DeidsqlError]  # gets the faults
 
     def singular(self) -> Iterator[SqlTest]:
-        for file in self.renderer.project.sql_tests:
+        for file in self.tracer.project.sql_tests:
             with gathering(self.errors, file.path):
-                form = self.renderer.test(file)
+                form = self.tracer.renderer.test(file)
                 if "where" in form.test_config:
                     raise DeidsqlError("`where` is for generic tests", "write the filter into the SQL")
                 if form.test_config.get("enabled", True) and (traced := self._trace(form)):
-                    query, meaning = assemble(traced), meaning_of([traced], self.models)
-                    yield SqlTest(
-                        file.name, Place(file.path), query, meaning, frozenset(query.models), form.test_config
-                    )
+                    place, query, meaning = Place(file.path), assemble(traced), meaning_of([traced], self.models)
+                    yield SqlTest(file.name, place, query, meaning, frozenset(query.models), form.test_config)
 
-    def generic(self, disabled: set[str]) -> Iterator[SqlTest]:
-        names, project = Counter[str](), self.renderer.project
+    def generic(self) -> Iterator[SqlTest]:
+        names, project, disabled = Counter[str](), self.tracer.project, self.rendered.disabled
         owners = {name: table.tests for name, table in project.sources.items()}
         owners |= {name: model.tests for name, model in project.models.items()}
         for on, test in ((on, test) for on, tests in owners.items() if on not in disabled for test in tests):
             model = self.models.get(on)
-            is_replaced = f"test_{test.test}" in self.renderer.own_macros
+            is_replaced = f"test_{test.test}" in self.tracer.renderer.own_macros
             if test.is_plain and not is_replaced and on in project.models and (model is None or model.stored):
                 continue
-            with self._blaming(test.place):
-                form = render_test(self.renderer, on, test)
+            with self._errors_at(test.place):
+                form = render_test(self.tracer.renderer, on, test)
                 if "where" in form.test_config:
                     raise DeidsqlError("give `where` in the YAML that uses the test, not in its definition")
                 if model:  # an ephemeral model that the test reads gets the codes that it would get in this one
@@ -63,16 +61,16 @@ class DataTests:
                     yield SqlTest(name, test.place, assemble(traced), meaning, self._guards(on), config, test, on)
 
     def freshness(self) -> Iterator[tuple[str, Query]]:
-        for table in self.renderer.project.sources.values():
-            with self._blaming(table.place):
+        for table in self.tracer.project.sources.values():
+            with self._errors_at(table.place):
                 if table.freshness and table.freshness.loaded_at_field:
-                    if traced := self._trace(render_freshness(self.renderer, table, table.freshness)):
+                    if traced := self._trace(render_freshness(self.tracer.renderer, table, table.freshness)):
                         yield table.id, assemble(traced)
                 elif table.freshness and table.format not in _FILE_FORMATS:
                     raise DeidsqlError(f"{table.id} has no files to go by, so its `freshness` needs `loaded_at_field`")
 
     def _trace(self, form: Rendered) -> Traced | None:
-        if not self.can_read(form):
+        if not self.rendered.can_read(form, self.models):
             return None
         traced = self.tracer.trace(form)
         if found := [*wrong_comparisons(traced.draft), *too_large(traced.draft)]:
@@ -90,7 +88,7 @@ class DataTests:
         return frozenset(guards)
 
     @contextmanager
-    def _blaming(self, place: Place) -> Iterator[None]:
+    def _errors_at(self, place: Place) -> Iterator[None]:
         """The query is in no file, so its faults are those of the YAML that asked for it."""
         try:
             yield

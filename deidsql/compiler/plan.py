@@ -289,8 +289,7 @@ def circles_of(models: Mapping[str, CompiledModel]) -> dict[str, Circle]:
     coarsened = [name for name, model in models.items() if model.stored and model.coarsened]
     above: dict[str, set[str]] = {}
     for name, model in models.items():
-        parents = [ref for ref in model.refs if ref != name]
-        above[name] = {one for ref in parents for one in (ref, *above[ref]) if one in coarsened}
+        above[name] = {one for ref in model.refs for one in (ref, *above[ref]) if one in coarsened}
     # The columns of a private model reach the release through the models that read it.
     tables = {name: model.exposure for name, model in models.items() if model.published or name in coarsened}
     return {name: circle for circle in circles(tables, coarsened, above) for name in circle.chosen}

@@ -219,6 +219,13 @@ class Value:
         kept = [trace._replace(codes=trace.codes & left) for trace in own if trace.codes & left]
         return replace(self, traces=(*kept, *(t for t in self.traces if not t.codes or t.role is not Role.OWN)))
 
+    def bare(self, sql: str = "") -> "Value":
+        """Only its origins and its type, as another query sees it."""
+        return Value(sql, self.traces, self.type, self.parts)
+
+    def each(self, change: Callable[[Trace], Trace]) -> "Value":
+        return self.map(lambda traces: map(change, traces))
+
     def map(self, change: Callable[[tuple[Trace, ...]], Iterable[Trace]]) -> "Value":
         """A copy with its traces changed; in a struct or an array, those of each field."""
         if self.parts is None:

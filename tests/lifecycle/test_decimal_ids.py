@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from deidsql.compiler.compile import compile_project
-from deidsql.compiler.edits.first_release import _hashed
+from deidsql.compiler.edits.first_release import first_queries
 from deidsql.errors import DeidsqlError
 from deidsql.keys.key import parse_key
 from deidsql.project.load import load_project
@@ -106,7 +106,7 @@ def test_only_an_increment_whose_codes_change_is_stopped(tmp_path, sql, stops):
     parent = f"{GROWING} select n, << pseudonymize('user_id') >> {FROM}"
     files = {"models/sources.yml": SOURCES, "models/parent.sql": parent, "models/m.sql": f"{GROWING} {sql}"}
     plan = compile_project(load_project(write_project(tmp_path, files)))
-    assert not any("regexp_replace" in one.sql_and_columns for one in _hashed(plan, "m").values())
+    assert not any("regexp_replace" in one.sql for forms in first_queries(plan, "m").values() for one in forms)
     refuse_old_form(None, plan, plan.models["m"], WHOLE_DECIMALS)
     if stops:
         with pytest.raises(DeidsqlError, match="user_id is a DECIMAL"):

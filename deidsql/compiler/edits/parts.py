@@ -27,7 +27,7 @@ def parts_of_models(plan: Plan) -> dict[str, frozenset[str]]:
         rendered = renderer.model(model.model)
         code = [udf.code for udf in project.udfs.values() if udf.name.lower() in rendered.sql.lower()]
         own = {digest(part)[:8] for part in [*_parts(rendered), *code]}
-        parts[name] = frozenset(own.union(*(parts[parent] for parent in model.refs if parent != name)))
+        parts[name] = frozenset(own.union(*(parts[parent] for parent in model.refs)))
     return parts
 
 

@@ -29,12 +29,13 @@ def written_rules(plan: Plan) -> dict[str, str]:
         forms = [renderer.model(model.model)]
         if model.config.materialized == "incremental":
             forms.append(renderer.model(model.model, incremental=True))
+        sources = [project.sources[source] for source in model.direct_sources]
         hashes[name] = digest(
             [_text(project, form) for form in forms],
-            _promises(model),
+            _guarantees(model),
             _settings(project.settings),
-            {source: _declared(project, source) for source in model.direct_sources},
-            {parent: hashes[parent] for parent in model.refs if parent != name},
+            {table.id: [table.subject, _not_default(table.columns)] for table in sources},
+            {parent: hashes[parent] for parent in model.refs},
         )
     return hashes
 
@@ -58,7 +59,7 @@ def given_arguments(call: MacroCall) -> list[Any]:
     return [call.macro.name, {name: value for name, value in given.items() if value != parameters[name].default}]
 
 
-def _promises(model: CompiledModel) -> list[Any]:
+def _guarantees(model: CompiledModel) -> list[Any]:
     config = model.config
     waivers = {one.column: found for one in model.model.waivers if (found := waived(model, one.column))}
     return [config.k_anonymity, config.l_diversity, config.standard, model.scope, waivers]
@@ -69,11 +70,6 @@ def _settings(settings: Settings) -> Any:
     text = replace(settings.text, model=settings.text.model.rpartition("/")[2])
     chosen = _not_default(replace(settings, text=text))
     return {name: chosen[name] for name in ("scope", "as_of", "phone_region", "text") if name in chosen}
-
-
-def _declared(project: Project, source: str) -> list[Any]:
-    table = project.sources[source]
-    return [table.subject, _not_default(table.columns)]
 
 
 def _not_default(value: Any) -> Any:

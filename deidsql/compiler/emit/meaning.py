@@ -3,7 +3,7 @@
 import ast
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, reduce
 
 from deidsql.compiler.plan import CompiledModel, Meaning
 from deidsql.compiler.render.parse import deep_stack
@@ -186,10 +186,7 @@ class _Reader:
 
     def _value(self, ref: tree.Ref) -> str:
         if given := self._tree.macro_inputs.get(ref):
-            first, *others = map(self.value, given)
-            for other in others:
-                first = _either(first, other)
-            return first
+            return reduce(_either, map(self.value, given))
         match node := self._tree.nodes[ref]:
             case tree.Name(name, None):
                 return self._outputs.get(name.lower(), "a parameter")

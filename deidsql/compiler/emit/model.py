@@ -36,7 +36,8 @@ def emit(facts: Facts) -> CompiledModel:
     )
     raw: Slots = {}
     for number, column in enumerate(model.columns):
-        _add_for_column(raw, forms[0], number, "raw", quote(f"{HIDDEN}raw_{column.name}"))
+        if found := _hidden_sql(forms[0].relation, number, "raw"):
+            _add(raw, forms[0], quote(f"{HIDDEN}raw_{column.name}"), *found)
     return replace(
         model,
         rules=rules,
@@ -59,7 +60,8 @@ def _hidden_columns(model: CompiledModel, form: Traced, subjects: Counted, count
         _add(slots, form, subject.column, _subject_sql(slots, form, subject), ())
     for number, names in enumerate(counts):
         for kind, name in names.items():
-            _add_for_column(slots, form, number, kind, name)
+            if hidden := _hidden_sql(form.relation, number, kind):
+                _add(slots, form, name, *hidden)
     return slots
 
 
@@ -68,16 +70,12 @@ def _add(slots: Slots, form: Traced, name: str, sql: str, route: Sequence[InnerS
     slots.setdefault(str(form.relation.slot), {})[name] = sql
 
 
-def _hidden_sql(relation: Relation, number: int, kind: str) -> str | None:
-    """SQL for a column's `raw`, `changed`, `found` or `finest`, if the outermost SELECT can give it."""
+def _hidden_sql(relation: Relation, number: int, kind: str) -> tuple[str, Sequence[InnerSelect]] | None:
+    """SQL for a column's `raw`, `changed`, `found` or `finest`, and its route, if the outermost SELECT can give it."""
     hidden = relation.columns[number].value.hidden_columns
-    return getattr(hidden, kind) if hidden and relation.slot and not relation.grouped else None
-
-
-def _add_for_column(slots: Slots, form: Traced, number: int, kind: str, name: str) -> None:
-    hidden = form.relation.columns[number].value.hidden_columns
-    if hidden and (sql := _hidden_sql(form.relation, number, kind)):
-        _add(slots, form, name, sql, hidden.route)
+    if hidden and relation.slot and not relation.grouped and (sql := getattr(hidden, kind)):
+        return sql, hidden.route
+    return None
 
 
 def _subject_sql(slots: Slots, form: Traced, subject: HiddenSubject) -> str:
@@ -98,9 +96,8 @@ def _versions(model: CompiledModel, forms: Sequence[Traced], slots: Sequence[Slo
     unfiltered = assemble(forms[0], extras[0], unfiltered=model.feed)
     keys = {key.lower() for key in model.config.unique_key}
     classes = {origin.class_ for column in model.columns if column.name.lower() in keys for origin in column.origins}
-    return Versions(
-        first, next(iter(increment), None), for_keys(unfiltered, classes) if unfiltered.sql != first.sql else None
-    )
+    has_filter = unfiltered.sql != first.sql
+    return Versions(first, increment[0] if increment else None, for_keys(unfiltered, classes) if has_filter else None)
 
 
 def _arrival(form: Traced, feed: str | None) -> Slots:

@@ -50,14 +50,14 @@ class Writer:
     def _list(self, items: Iterable[str], separator: str = ", ") -> str:
         return within_limit(separator.join([self.write(item) for item in items]))
 
-    def _after(self, words: str, item: str | None) -> str:
-        return f"{words}{self.write(item)}" if item else ""
+    def _optional(self, before: str, item: str | None, after: str = "") -> str:
+        return f"{before}{self.write(item)}{after}" if item else ""
 
     def _expression(self, node: tree.Node) -> str:
         write = self.write
         match node:
             case tree.Name(name, of):
-                return f"{write(of)}.{quote(name)}" if of else quote(name)
+                return self._optional("", of, ".") + quote(name)
             case tree.Word(text):
                 return text
             case tree.Operator(operator, left, right):
@@ -76,11 +76,11 @@ class Writer:
             case tree.Cast(value, type_, safe):
                 return f"{'try_cast' if safe else 'CAST'}({write(value)} AS {type_})"
             case tree.Case(operand, branches, default):
-                start = f"CASE{self._after(' ', operand)}"
+                start = f"CASE{self._optional(' ', operand)}"
                 whens = "".join([f" WHEN {write(when)} THEN {write(then)}" for when, then in branches])
-                return f"{start}{whens}{self._after(' ELSE ', default)} END"
+                return f"{start}{whens}{self._optional(' ELSE ', default)} END"
             case tree.Hidden(name, value, table):
-                return (f"{write(table)}." if table else "") + HIDDEN + (name or f"c{digest(self._once(str(value)))}")
+                return self._optional("", table, ".") + HIDDEN + (name or f"c{digest(self._once(str(value)))}")
         return self._clause(node)
 
     def _clause(self, node: tree.Node) -> str:
@@ -95,8 +95,8 @@ class Writer:
                 return write(value) + " DESC" * descending + nulls
             case tree.Aggregate(call, order, filter_, ignoring, window):
                 sql = write(call) + (f" WITHIN GROUP (ORDER BY {self._list(order)})" if order else "")
-                sql += f" FILTER (WHERE {write(filter_)})" if filter_ else ""
-                return sql + (f" {ignoring} NULLS" if ignoring else "") + self._after(" OVER ", window)
+                sql += self._optional(" FILTER (WHERE ", filter_, ")")
+                return sql + (f" {ignoring} NULLS" if ignoring else "") + self._optional(" OVER ", window)
             case tree.Window(partition, order, frame, bounds):
                 pieces = [
                     f"{words} BY {self._list(by)}" for words, by in (("PARTITION", partition), ("ORDER", order)) if by
@@ -126,7 +126,8 @@ class Writer:
                 start = "SELECT" + (f" /*+ {self._list(hints)} */" if hints else "") + " DISTINCT" * distinct
                 columns = [write(item) for item in items]
                 columns += [f"{write(sql)} AS {write(name)}" for name, sql in self._slots.get(slot or "", {}).items()]
-                return f"{start}\n  " + ",\n  ".join(columns) + self._after("\nFROM ", tables) + self._list(clauses, "")
+                rest = self._optional("\nFROM ", tables) + self._list(clauses, "")
+                return f"{start}\n  " + ",\n  ".join(columns) + rest
             case tree.Modified(query, clauses):
                 return write(query) + self._list(clauses, "")
             case tree.SetOperation(operator, left, right):
@@ -149,9 +150,8 @@ class Writer:
             case tree.Aliased(table, alias, names):
                 return f"{write(table)} AS {write(alias)}" + (f"({', '.join(map(quote, names))})" if names else "")
             case tree.Sampled(table, amount, unit, seed):
-                return f"{write(table)} TABLESAMPLE ({write(amount)} {unit})" + (
-                    f" REPEATABLE ({write(seed)})" if seed else ""
-                )
+                sample = f"{write(table)} TABLESAMPLE ({write(amount)} {unit})"
+                return sample + self._optional(" REPEATABLE (", seed, ")")
             case tree.Tables(table, views, joins, in_join):
                 # No join can follow a LATERAL VIEW, so there it is written as a join itself.
                 first = write(table)
@@ -166,10 +166,8 @@ class Writer:
             case tree.CommonValuesJoin(alias, value, size, tables, where, at_least, top):
                 rows = write(f"SELECT {value} AS {_KEY}, {size} AS size FROM {tables}{where or ''}")
                 largest = f" ORDER BY size DESC, {_KEY} LIMIT {top}" if top else ""
-                kept = (
-                    f"SELECT {_KEY} FROM ({rows} GROUP BY 1) WHERE {_KEY} IS NOT NULL AND size >= {at_least}{largest}"
-                )
-                return f"LEFT JOIN ({kept}) AS {write(alias)} ON {write(alias)}.{_KEY} = {write(value)}"
+                kept = f"SELECT {_KEY} FROM ({rows} GROUP BY 1) WHERE {_KEY} IS NOT NULL AND size >= {at_least}"
+                return f"LEFT JOIN ({kept}{largest}) AS {write(alias)} ON {write(alias)}.{_KEY} = {write(value)}"
         raise TypeError(type(node))
 
     def _lateral(self, view: tree.Node, as_join: bool) -> str:
@@ -188,9 +186,8 @@ class Writer:
             kind = ("LEFT",) if on_left else ("RIGHT",)
             if not join.lateral and (not condition or {"SEMI", "ANTI"} & set(join.kind)):
                 condition = f"FALSE AND ({condition})" if condition else "FALSE"
-        return " ".join(
-            [left, *kind, "JOIN", *["LATERAL"] * join.lateral, right, *(["ON", condition] if condition else [])]
-        )
+        sql = " ".join([left, *kind, "JOIN LATERAL" if join.lateral else "JOIN", right])
+        return f"{sql} ON {condition}" if condition else sql
 
     def _view(self, label: str, name: str) -> str:
         """Models run side by side in one session, so each has views of its own."""

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations
 
-from deidsql.compiler.release.exposure import Exposure, Key, KeyRole
+from deidsql.compiler.release.exposure import Exposure, KeyRole
 
 
 @dataclass(frozen=True)
@@ -64,14 +64,11 @@ def members_of(release: Mapping[str, Exposure], space: str, on_people: bool) -> 
     for name, exposure in release.items():
         # A link leads to a person, so it is followed only from a table that describes such people.
         linkable = not exposure.people or not people or not people.isdisjoint(exposure.people)
-        keys = [key for key in _own_keys(exposure) if key.space == space or (key.space in routes and linkable)]
+        own = [key for key in exposure.keys if key.role != KeyRole.OTHER_PERSON]
+        keys = [key for key in own if key.space == space or (key.space in routes and linkable)]
         if keys and exposure.traits:
             key = min(keys, key=lambda key: (len(routes[key.space]), key.role != KeyRole.PERSON))
             yield Member(name, key.column, routes[key.space])
-
-
-def _own_keys(exposure: Exposure) -> list[Key]:
-    return [key for key in exposure.keys if key.role != KeyRole.OTHER_PERSON]
 
 
 def _routes(release: Mapping[str, Exposure], space: str) -> dict[str, tuple[Link, ...]]:

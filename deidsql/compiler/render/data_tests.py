@@ -1,7 +1,7 @@
 """Renders the generic tests that the YAML asks for, and each source's freshness, as queries."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from deidsql.compiler.render.jinja import Rendered, Renderer
@@ -22,9 +22,10 @@ def render_test(renderer: Renderer, on: str, test: ColumnTest) -> Rendered:
         if test.test in BUILT_IN and test.test != "accepted_values":
             given.pop("quote", None)
         if test.test == "relationships":
-            given["field"] = _as_sql(renderer, str(test.to), given["field"], is_name=True, own=True)
+            given["field"] = _as_sql(renderer, str(test.to), given["field"], is_name=True, quoted=True)
         if test.column:
-            given["column_name"] = _as_sql(renderer, on, test.column, test.of_column, not _is_projects(renderer, test))
+            is_ours = f"test_{test.test}" not in renderer.own_macros
+            given["column_name"] = _as_sql(renderer, on, test.column, is_name=test.of_column, quoted=is_ours)
         for name in given.keys() - macro.arguments if not macro.catch_kwargs else ():
             raise DeidsqlError(f"`{test.test}` takes no `{name}`", did_you_mean(name, macro.arguments[1:]))
         where = test.config.get("where")
@@ -43,31 +44,21 @@ def render_freshness(renderer: Renderer, table: SourceTable, rule: FreshnessRule
     return renderer.call("freshness", table.place, query)
 
 
-def _tests(renderer: Renderer) -> dict[str, Any]:
-    """The project's own come last, so they replace those of the same name."""
-    macros = {**renderer.names["_generic_tests"].macros, **renderer.own_macros}
-    return {name.removeprefix("test_"): macro for name, macro in macros.items() if name.startswith("test_")}
-
-
-def _is_projects(renderer: Renderer, test: ColumnTest) -> bool:
-    return f"test_{test.test}" in renderer.own_macros
+def _tests(macros: Mapping[str, Any], package: str = "") -> dict[str, Any]:
+    return {package + name.removeprefix("test_"): one for name, one in macros.items() if name.startswith("test_")}
 
 
 def _definition(renderer: Renderer, name: str) -> Any:
-    if found := _tests(renderer).get(name):
-        return found
-    utils = {
-        f"dbt_utils.{key.removeprefix('test_')}": macro
-        for key, macro in renderer.dbt_utils.macros.items()
-        if key.startswith("test_")
-    }
-    if name in utils:
-        return utils[name]
+    """The project's own replace those of the same name. dbt_utils is read only if none has it."""
+    tests = _tests(renderer.names["_generic_tests"].macros) | _tests(renderer.own_macros)
+    if name not in tests:
+        tests |= _tests(renderer.dbt_utils.macros, "dbt_utils.")
+    if name in tests:
+        return tests[name]
     if name in BUILT_IN:
         raise DeidsqlError(f"`{name}` is for a column of a stored model, and takes no `where` or threshold")
-    near = did_you_mean(name, [*BUILT_IN, *_tests(renderer), *utils])
     own = "or define it in tests/generic/: <% test NAME(model, column_name) %> … <% endtest %>"
-    raise DeidsqlError(f"unknown test `{name[:80]}`", near, own)
+    raise DeidsqlError(f"unknown test `{name[:80]}`", did_you_mean(name, [*BUILT_IN, *tests]), own)
 
 
 def _argument(renderer: Renderer, value: Any, relation: Callable[[str], str]) -> Any:
@@ -79,10 +70,10 @@ def _argument(renderer: Renderer, value: Any, relation: Callable[[str], str]) ->
     return value
 
 
-def _as_sql(renderer: Renderer, on: str, column: str, is_name: bool, own: bool) -> str:
+def _as_sql(renderer: Renderer, on: str, column: str, is_name: bool, quoted: bool) -> str:
     """A project's test may build other text from a plain name, so it gets that without backticks."""
     table = renderer.project.sources.get(on)
     paths = {one.name.lower(): one.path for one in table.columns} if table else {}
     if column.isidentifier():
-        return quote(column) if own else column
+        return quote(column) if quoted else column
     return ".".join(map(quote, paths.get(column.lower(), [column]))) if is_name and "(" not in column else column

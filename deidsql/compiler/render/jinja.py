@@ -29,7 +29,7 @@ from deidsql.project.records import SEEDS, Model, ModelConfig, Project, Template
 from deidsql.project.sources.tables import seed_files
 from deidsql.project.templates import environment, explain, template_functions
 
-_TEST = "test "  # starts the name of one, and that of no model
+_TEST = "test "  # starts a test's name; no model's name has a space
 
 
 @dataclass(frozen=True)
@@ -98,15 +98,15 @@ class Renderer:
         def add(file: Template) -> None:
             for name, macro in self._read_macros(file).items():
                 if name in taken:
-                    raise DeidsqlError(
-                        f"{taken[name]} already has a macro `{name}`", "rename this one", place=Place(file.path)
-                    )
+                    message = f"{taken[name]} already has a macro `{name}`"
+                    raise DeidsqlError(message, "rename this one", place=Place(file.path))
                 taken[name], self.names[name], self.own_macros[name] = file.path, macro, macro
 
         each(add, project.macros)
 
     def test(self, file: Template) -> Rendered:
-        return self.render(f"{_TEST}{file.name}", file.path, file.text, ModelConfig(standard=self._standard))
+        config = ModelConfig(standard=self.project.settings.standard)
+        return self.render(f"{_TEST}{file.name}", file.path, file.text, config)
 
     def call(self, name: str, place: Place, query: Callable[[Callable[[str], str]], str]) -> Rendered:
         """A test whose SQL `query` gives, from a function that gives the placeholder of a model or a source id."""
@@ -116,10 +116,6 @@ class Renderer:
 
         self.names["_query"] = partial(query, relation)
         return self.test(Template(name, place.path, "<< _query() >>"))
-
-    @property
-    def _standard(self) -> str | None:
-        return self.project.settings.standard
 
     def render(self, name: str, path: str, text: str, config: ModelConfig, incremental: bool = False) -> Rendered:
         now = Rendered(name, path, config, incremental)
@@ -145,7 +141,7 @@ class Renderer:
 
     def model(self, model: Model, standard: str | None = None, incremental: bool = False) -> Rendered:
         """A `config()` may stand below a macro that depends on it, so the file is read again if it sets a standard."""
-        standard = model.config.standard or standard or self._standard
+        standard = model.config.standard or standard or self.project.settings.standard
         config = replace(model.config, standard=standard)
         rendered = self.render(model.name, model.path, model.sql, config, incremental)
         if rendered.config.standard != standard:

@@ -1,15 +1,17 @@
 """Renders a project's models, and puts them in the order of their dependencies."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
 from deidsql.compiler.render.jinja import Rendered, Renderer
 from deidsql.errors import DeidsqlError, gathering
+from deidsql.project.records import Project
 
 
 @dataclass(frozen=True)
 class RenderedModels:
+    project: Project
     forms: Mapping[str, list[Rendered]]  # each model's first build, and its increments if `is_incremental()` changes it
     disabled: set[str]
     errors: list[DeidsqlError]
@@ -17,6 +19,13 @@ class RenderedModels:
     @property
     def first_builds(self) -> dict[str, Rendered]:
         return {name: forms[0] for name, forms in self.forms.items()}
+
+    def can_read(self, form: Rendered, traced: Container[str]) -> bool:
+        """Whether the columns of all its inputs are known. If not, the error is that of the input."""
+        for ref in (one for one in form.inputs.values() if one.kind == "ref" and one.name in self.disabled):
+            raise DeidsqlError(f"the model `{ref.name}` is disabled", "enable it, or drop the ref", place=ref.place)
+        classed = all(column.class_ for name in form.named("source") for column in self.project.sources[name].columns)
+        return classed and all(name in traced for name in form.named("ref"))
 
 
 def render_models(renderer: Renderer) -> RenderedModels:
@@ -31,7 +40,7 @@ def render_models(renderer: Renderer) -> RenderedModels:
             again = renderer.model(model, incremental=True) if grows else first
             same = (again.sql, again.calls, again.inputs) == (first.sql, first.calls, first.inputs)
             forms[model.name] = [first] if same and not (grows and first.lacks_columns) else [first, again]
-    return RenderedModels(_in_order(forms), disabled, errors)
+    return RenderedModels(renderer.project, _in_order(forms), disabled, errors)
 
 
 def _in_order(forms: Mapping[str, list[Rendered]]) -> dict[str, list[Rendered]]:

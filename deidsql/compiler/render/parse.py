@@ -203,11 +203,8 @@ def _syntax_error(error: SqlglotError, locate: Locate) -> DeidsqlError:
     hint = expecting[0].lower() if expecting else "look for a missing or extra comma, bracket or keyword"
     if near == ":":
         hint = "for a field of a VARIANT or JSON text, write variant_get() or get_json_object()"
-    quoting = (
-        "a column that is named like a keyword goes in backticks"
-        if near.isalpha() and near.upper() in _KEYWORDS
-        else ""
-    )
+    is_keyword = near.isalpha() and near.upper() in _KEYWORDS
+    quoting = "a column that is named like a keyword goes in backticks" if is_keyword else ""
     return DeidsqlError(f"this is not valid Spark SQL {where}", hint, quoting, place=locate(details.get("line")))
 
 

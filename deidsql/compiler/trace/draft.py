@@ -2,8 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any, NamedTuple
 
 from deidsql.compiler.plan import HIDDEN, Digested, VaultLookup
@@ -86,7 +87,7 @@ class Draft:
     project: Project
     rendered: Rendered
     tree: Tree
-    inlined: list["Draft"] = field(default_factory=list)  # the ephemeral models that it reads
+    inlined: dict["Draft", None] = field(default_factory=dict)  # the ephemeral models under it, parents first
     ctes: list[Cte] = field(default_factory=list)
     inlinings: list[Inlining] = field(default_factory=list)  # one for each table that this query has read so far
     exported: Cte | None = None  # for an ephemeral model: the CTE that its readers get
@@ -103,10 +104,10 @@ class Draft:
     operands: list[Value] = field(default_factory=list)  # a stack; the current expression's operands are last
     groupings: dict[Ref, "Grouping"] = field(default_factory=dict)  # each SELECT that aggregates
     rewritten: dict[Ref, Node] = field(default_factory=dict)  # nodes to replace when this file's SQL is written
-    clock_reads: int = 0
+    clock_reads: int = 0  # how often it has read `current_date` or the like
     filters_by_clock: bool = False
-    names: int = 0
-    expressions: int = 0
+    numbers: Iterator[int] = field(default_factory=lambda: count(1))  # for the names that it makes up
+    expressions: int = 0  # how many were traced
 
     @property
     def key_scope(self) -> str:
@@ -122,26 +123,14 @@ class Draft:
 
     def alias(self, name: str) -> Ref:
         """Unique in the file and unlike a column's name, so that Spark can read `alias.column` in one way only."""
-        return self.tree.add(Name(self._numbered(name)))
+        return self.tree.add(Name(f"{name}#{next(self.numbers)}"))
 
     def unique(self, name: str) -> str:
         """Unique in the project."""
-        return self._numbered(f"{self.rendered.name}#{name}")
-
-    def _numbered(self, name: str) -> str:
-        self.names += 1
-        return f"{name}#{self.names}"
+        return f"{self.rendered.name}#{name}#{next(self.numbers)}"
 
     def with_inlined(self) -> list["Draft"]:
-        """The ephemeral models that it depends on, parents first, and then this file."""
-        done: dict[Draft, None] = {}
-        waiting = [(self, iter(self.inlined))]
-        while waiting:
-            if (inner := next((found for found in waiting[-1][1] if found not in done), None)) is None:
-                done[waiting.pop()[0]] = None
-            else:
-                waiting.append((inner, iter(inner.inlined)))
-        return list(done)
+        return [*self.inlined, self]
 
     def count_expression(self) -> None:
         self.expressions += 1

@@ -48,7 +48,7 @@ def find_facts(tracer: Tracer, renders: Sequence[Rendered], earlier: Mapping[str
     if not model.stored:
         return Facts(project, model, forms, relation.columns, earlier)
     if forms[1:] or model.config.aggregate:
-        tracer.widen(name, relation)
+        tracer.store(name, relation)
     drafts = [draft for form in forms for draft in form.draft.with_inlined()]
     model = replace(
         model,

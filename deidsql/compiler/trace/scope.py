@@ -92,7 +92,7 @@ class Select:
     figures: dict[tree.Ref, Figure] = field(default_factory=dict)
     correlated: bool = False
     windows: Mapping[str, exp.Window] = field(default_factory=dict)
-    whole: str | None = None  # the first thing in it that needs all input rows, such as "a window"
+    needs_all_rows: str | None = None  # the first thing in it that does, such as "a window"
     reads: dict[str, str | None] = field(default_factory=dict)  # the inputs that its subqueries read
     joins: dict[tuple[str, ...], tuple[str, str]] = field(default_factory=dict)  # those of macros, with their results
     more_keys: dict[str, str] = field(default_factory=dict)  # each such result, with the value it was joined by

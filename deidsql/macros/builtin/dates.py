@@ -235,7 +235,7 @@ def time_between(site: Site, a: Value, b: Value, unit: str = "day") -> Value:
         sql = f"IF({is_placeholder(site, a)} OR {is_placeholder(site, b)}, NULL, {sql})"
     # The time to a known date, such as a death, is a quasi-identifier only if the other date is known too.
     if not all(trace.quasi or trace.class_ == "birth_date" for trace in personal):
-        both = both.map(lambda traces: (trace._replace(quasi=False) for trace in traces))
+        both = both.each(lambda trace: trace._replace(quasi=False))
     return replace(keep(site, both, sql, "int" if unit == "day" else "bigint"), hidden_columns=None)
 
 

@@ -49,5 +49,5 @@ def redact(site: Site, c: Value) -> Value:
 @macro(lambda given: Protection("Shown as it is", Leaves.ALL, waiver=given.reason), "SQL", waives="Stored unprotected")
 def reveal(site: Site, c: Value, reason: str) -> Value:
     """The value as it is. This is a waiver: the run's output, the audit and the report list it with its `reason`."""
-    revealed = c.map(lambda traces: (passed(trace, site.step) for trace in traces))
+    revealed = c.each(lambda trace: passed(trace, site.step))
     return replace(revealed, holds=(), hidden_columns=HiddenColumns(c.sql, "FALSE"))

@@ -20,7 +20,6 @@ from deidsql.project.records import Project
 from deidsql.udfs.call import BYTES, UdfCall
 
 FIRST_EDITIONS = dict.fromkeys(("scrub", "shift_date", "time_between", "generalize_date"), "1")
-ANY_FAKER = "\0the version of Faker\0"
 # AS_READ macros stored a DECIMAL's text as it was read. BY_SUBJECT macros were keyed by the text of the subject.
 AS_READ, BY_SUBJECT = ("hash", "mask", "encrypt_format", "reveal", None), ("shift_date", "noise", "scrub")
 # Parameters that macros have gained since, each with the value that stands for how the macro was.
@@ -99,7 +98,7 @@ def first_releases() -> Iterator[tuple[str, dict[str, str]]]:
     return ((faker, FIRST_EDITIONS | {"fake": faker}) for faker in chain([edition("fake")], versions))
 
 
-def first_rested_on(calls: Iterable[UdfCall], project: Project) -> Iterable[Any]:
+def first_rested_on(calls: Iterable[UdfCall], project: Project, faker: str) -> Iterable[Any]:
     settings, text = project.settings, project.settings.text
     for call in calls:
         if call.kind == "scrub":
@@ -111,7 +110,7 @@ def first_rested_on(calls: Iterable[UdfCall], project: Project) -> Iterable[Any]
         if call.kind == "scrub" or "phone" in [call.params.get("class"), *call.params.get("classes", ())]:
             yield settings.phone_region
         if call.kind == "fake":
-            yield ANY_FAKER
+            yield faker
         if call.kind == "project":
             yield project.udfs[call.params["udf"]].code
         plain_scrub = call.kind == "scrub" and "pseudonym" not in str(call.params["replacement"])

@@ -155,7 +155,7 @@ def _selecting(name: str, sql: str, values: list[Value], scope: Scope) -> Value 
         return indexed(sql, first, rest)
     if name in (*_TRIMS, *_CASES) and not rest:
         result = computed(sql, values, "string", Form.WHOLE)
-        return result.map(lambda traces: map(_recased, traces)) if name in _CASES else result
+        return result.each(_recased) if name in _CASES else result
     if _tidies(name, first, [(value.constant or "").replace('"', "'") for value in rest]):
         return computed(sql, values, "string", Form.TIDIED)
     if name in _CASTS and not any(value.traces for value in rest):

@@ -98,7 +98,7 @@ class _Site(Site):
 
         if self.scope.clause == "join":
             raise DeidsqlError(f"`{self.step.macro}` cannot stand in a join's condition", "apply it in a CTE first")
-        self.scope.select.whole = f"`{self.step.macro}`"
+        self.scope.select.needs_all_rows = f"`{self.step.macro}`"
         matched = self._joined(value, (size, str(at_least), str(top)), join, "key")
         return self.scope.operator("IS NOT", matched, self.scope.word("NULL"))
 
@@ -148,9 +148,8 @@ def expand_macro(call: MacroCall, scope: Scope) -> Value:
         bound = call.macro.signature.bind_partial()
         for name, value in arguments.items():
             bound.arguments[name] = value if name in params or value is None else _traced(value, inside)
-        value = call.macro.build(
-            _Site(scope.draft.project, step, call.macro.takes, inside), *bound.args, **bound.kwargs
-        )
+        site = _Site(scope.draft.project, step, call.macro.takes, inside)
+        value = call.macro.build(site, *bound.args, **bound.kwargs)
     except DeidsqlError as error:
         error.place = call.place
         raise
@@ -170,9 +169,7 @@ def _note_inputs(scope: Scope, result: str, arguments: Iterable[Value | Sequence
 
 
 def _traced(argument: str | list[str], scope: Scope) -> Value | list[Value]:
-    if isinstance(argument, str):
-        return _trace_text(argument, scope)
-    return [_trace_text(item, scope) for item in argument]
+    return _trace_text(argument, scope) if isinstance(argument, str) else [_trace_text(one, scope) for one in argument]
 
 
 def _trace_text(text: str, scope: Scope) -> Value:

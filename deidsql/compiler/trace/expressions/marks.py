@@ -32,7 +32,7 @@ def marked(node: exp.Expr, operands: Sequence[Value], value: Value, scope: Scope
         value = _mixed(operands[:1], value, scope, within=True)
         value = replace(value, holds=(*value.holds, *equalities_in(value)))
     if name in ("parse_url", "try_parse_url") and _takes_host(node, operands):
-        value = value.map(lambda traces: (t.marked(Mark.HOST) if t.class_ == "url" else t for t in traces))
+        value = value.each(lambda trace: trace.marked(Mark.HOST) if trace.class_ == "url" else trace)
     if value.type == "boolean":
         value = _tested(operands, value)
     return _with_equivalent(node, operands, value, scope) if isinstance(node, _REWRITTEN) else value
@@ -42,7 +42,7 @@ def _tested(operands: Sequence[Value], test: Value) -> Value:
     fresh = [trace for one in operands for trace in one.own if trace.leaks and Mark.TESTED not in trace.marks]
     two_dates = len({trace.written for trace in fresh if trace.class_ == "date"}) > 1
     marks = {Mark.TESTED, Mark.TWO_DATES} if two_dates else {Mark.TESTED}
-    return test.map(lambda traces: (t._replace(marks=t.marks | marks) if t.leaks else t for t in traces))
+    return test.each(lambda trace: trace._replace(marks=trace.marks | marks) if trace.leaks else trace)
 
 
 def _takes_host(node: exp.Expr, operands: Sequence[Value]) -> bool:
@@ -81,7 +81,7 @@ def _mixed(operands: Sequence[Value], value: Value, scope: Scope, within: bool) 
     }
     if not met:
         return value
-    return value.map(lambda traces: (t.marked(Mark.MIXED) if (t.label, t.cell) in met else t for t in traces))
+    return value.each(lambda trace: trace.marked(Mark.MIXED) if (trace.label, trace.cell) in met else trace)
 
 
 def _with_equivalent(node: exp.Expr, operands: Sequence[Value], value: Value, scope: Scope) -> Value:
@@ -107,4 +107,4 @@ def _written_as(value: Value, written: str, instead: str, form: Form) -> Value:
         applies = trace.leaks and trace.role is Role.OWN and trace.form is form
         return trace._replace(written=written, instead=instead) if applies else trace
 
-    return value.map(lambda traces: map(note, traces))
+    return value.each(note)

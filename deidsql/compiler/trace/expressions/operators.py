@@ -97,13 +97,10 @@ def _literal(node: exp.Literal, scope: Scope) -> Value:
 
 def _operator(node: exp.Binary, scope: Scope) -> Value:
     left, right = scope.trace(node.left), scope.trace(node.right)
-    type_ = None
-    if isinstance(node, exp.Add | exp.Sub | exp.Mul | exp.Mod) and {left.type, right.type} <= set(INTEGERS):
+    type_, types = None, (left.type, right.type)
+    if isinstance(node, exp.Add | exp.Sub | exp.Mul | exp.Mod) and set(types) <= set(INTEGERS):
         type_ = max(str(left.type), str(right.type), key=INTEGERS.index)
-    elif isinstance(node, exp.Add | exp.Sub) and (left.type, right.type) in (
-        ("date", "int"),
-        ("timestamp", "interval"),
-    ):
+    elif isinstance(node, exp.Add | exp.Sub) and types in (("date", "int"), ("timestamp", "interval")):
         type_ = left.type
     return computed(scope.operator(_OPERATORS[type(node)], left.sql, right.sql), [left, right], type_)
 
@@ -123,10 +120,6 @@ def _concatenation(node: exp.DPipe, scope: Scope) -> Value:
 def _paren(node: exp.Paren, scope: Scope) -> Value:
     value = scope.trace(node.this)
     return replace(value, sql=scope.bracketed(value.sql))
-
-
-def _tuple(node: exp.Tuple, scope: Scope) -> Value:
-    return calls.trace_struct("", node.expressions, scope)
 
 
 def _case(node: exp.Case, scope: Scope) -> Value:
@@ -152,9 +145,8 @@ def _cast(node: exp.Cast, scope: Scope) -> Value:
 
 def _collate(node: exp.Collate, scope: Scope) -> Value:
     value = scope.trace(node.this)
-    return computed(
-        scope.operator("COLLATE", value.sql, scope.name(node.expression.name)), [value], "string", Form.WHOLE
-    )
+    sql = scope.operator("COLLATE", value.sql, scope.name(node.expression.name))
+    return computed(sql, [value], "string", Form.WHOLE)
 
 
 def _extract(node: exp.Extract, scope: Scope) -> Value:
@@ -190,10 +182,7 @@ def _scalar_subquery(node: exp.Subquery, scope: Scope) -> Value:
     scope.draft.equalities.keep_unmatched(first, scope.cells(), whole_rows=scope.clause != "select")
     if len(relation.columns) != 1:
         raise DeidsqlError(f"a subquery that stands for a value must give one column, not {len(relation.columns)}")
-    value = relation.columns[0].value
-    return Value(scope.bracketed(relation.sql), value.traces, value.type, value.parts).map(
-        lambda traces: (trace._replace(row=None) for trace in traces)
-    )
+    return relation.columns[0].value.bare(scope.bracketed(relation.sql)).each(lambda trace: trace._replace(row=None))
 
 
 _HANDLERS: dict[type, Callable[[Any, Scope], Value]] = {
@@ -207,7 +196,7 @@ _HANDLERS: dict[type, Callable[[Any, Scope], Value]] = {
     **dict.fromkeys(_SIGNS, _sign),
     exp.DPipe: _concatenation,
     exp.Paren: _paren,
-    exp.Tuple: _tuple,
+    exp.Tuple: lambda node, scope: calls.trace_struct("", node.expressions, scope),
     exp.Case: _case,
     exp.Cast: _cast,
     exp.TryCast: _cast,

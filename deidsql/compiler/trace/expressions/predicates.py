@@ -51,9 +51,7 @@ def comparison(sql: str, relation: str, left: Value, right: Value, scope: Scope)
         pairs = list(zip(left.parts.values(), right.parts.values(), strict=True))
     else:
         pairs = [(left, right)]
-    return replace(
-        result, holds=(*result.holds, *(condition for pair in pairs for condition in compared(relation, *pair)))
-    )
+    return replace(result, holds=(*result.holds, *(one for pair in pairs for one in compared(relation, *pair))))
 
 
 def _is_raw(value: Value, class_: str) -> bool:
@@ -89,10 +87,15 @@ def _test(node: exp.Expr, scope: Scope) -> Value:
     return value if type(node.unnest()) in HANDLERS else as_test(value)
 
 
+def _boolean(sql: str, operands: Sequence[Value], negate: bool = False) -> Value:
+    """It is true where its operands' conditions hold, or with `negate` where they do not."""
+    holds = tuple(condition for operand in operands for condition in operand.holds)
+    return replace(computed(sql, operands, "boolean"), holds=negated(holds) if negate else holds)
+
+
 def _connective(node: exp.And | exp.Or, scope: Scope) -> Value:
     left, right = _test(node.left, scope), _test(node.right, scope)
-    result = computed(scope.operator(node.key.upper(), left.sql, right.sql), [left, right], "boolean")
-    return replace(result, holds=left.holds + right.holds)
+    return _boolean(scope.operator(node.key.upper(), left.sql, right.sql), [left, right])
 
 
 def _not(node: exp.Not, scope: Scope) -> Value:
@@ -100,7 +103,7 @@ def _not(node: exp.Not, scope: Scope) -> Value:
     # sqlglot writes `a NOT IN b` as NOT over IN, which must stay one operand of what is around it.
     loose = isinstance(node.parent, exp.And | exp.Or | exp.Not | exp.Paren | exp.Where | exp.Alias)
     sql = scope.operator("NOT", None, value.sql)
-    return replace(computed(sql if loose else scope.bracketed(sql), [value], "boolean"), holds=negated(value.holds))
+    return _boolean(sql if loose else scope.bracketed(sql), [value], negate=True)
 
 
 def _is(node: exp.Is, scope: Scope) -> Value:
@@ -111,22 +114,14 @@ def _is(node: exp.Is, scope: Scope) -> Value:
     sql = scope.operator("IS", value.sql, scope.trace(node.expression).sql)
     if isinstance(node.expression, exp.Null):
         return counted(sql, [value], "boolean")
-    return replace(
-        computed(sql, [value], "boolean"), holds=value.holds if node.expression.this else negated(value.holds)
-    )
-
-
-def _all_of(sql: str, parts: Sequence[Value]) -> Value:
-    return replace(
-        computed(sql, parts, "boolean"), holds=tuple(condition for part in parts for condition in part.holds)
-    )
+    return _boolean(sql, [value], negate=not node.expression.this)
 
 
 def _between(node: exp.Between, scope: Scope) -> Value:
     check_known(node, "this", "low", "high")
     value, low, high = (scope.trace(node.args[name]) for name in ("this", "low", "high"))
     sides = [comparison("", ">", value, low, scope), comparison("", "<", value, high, scope)]
-    return _all_of(scope.operator("BETWEEN", value.sql, scope.operator("AND", low.sql, high.sql)), sides)
+    return _boolean(scope.operator("BETWEEN", value.sql, scope.operator("AND", low.sql, high.sql)), sides)
 
 
 def _in(node: exp.In, scope: Scope) -> Value:
@@ -135,8 +130,8 @@ def _in(node: exp.In, scope: Scope) -> Value:
     if not (query := node.args.get("query")):
         items = [scope.trace(item) for item in node.expressions]
         sql = scope.operator("IN", value.sql, scope.bracketed(*(item.sql for item in items)))
-        return _all_of(sql, [comparison("", "=", value, item, scope) for item in items])
-    relation, conditions = _tested(query.this, scope)
+        return _boolean(sql, [comparison("", "=", value, item, scope) for item in items])
+    relation, conditions = _tested_subquery(query.this, scope)
     columns = {str(number): column.value for number, column in enumerate(relation.columns)}
     if len(columns) > 1 and len(columns) != len(value.parts or ()):
         raise DeidsqlError(f"the subquery of IN gives {len(columns)} columns, which is not what it is compared with")
@@ -148,11 +143,11 @@ def _in(node: exp.In, scope: Scope) -> Value:
 
 def _exists(node: exp.Exists, scope: Scope) -> Value:
     check_known(node, "this")
-    relation, conditions = _tested(node.this, scope)
+    relation, conditions = _tested_subquery(node.this, scope)
     return Value(scope.operator("EXISTS", None, scope.bracketed(relation.sql)), type="boolean", holds=conditions)
 
 
-def _tested(query: exp.Expr, scope: Scope) -> tuple[Relation, tuple[Condition, ...]]:
+def _tested_subquery(query: exp.Expr, scope: Scope) -> tuple[Relation, tuple[Condition, ...]]:
     """The subquery of IN or EXISTS. Its equalities are handed to the caller, since a NOT around it may undo them."""
     before = scope.draft.equalities.copy()
     relation = scope.subquery(query)

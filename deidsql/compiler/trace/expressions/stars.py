@@ -7,7 +7,7 @@ from sqlglot import exp
 
 from deidsql.compiler.render.parse import check_known, unknown
 from deidsql.compiler.trace import tree
-from deidsql.compiler.trace.scope import Scope, member
+from deidsql.compiler.trace.scope import FromColumn, Scope, member
 from deidsql.errors import DeidsqlError, did_you_mean
 from deidsql.macros.sql import literal
 from deidsql.macros.values import Value, holding
@@ -27,50 +27,46 @@ def expand_star(node: exp.Expr, scope: Scope) -> list[Value]:
         if not isinstance(left_out, exp.Column):
             raise unknown(left_out)
         columns = _without(columns, [part.name for part in left_out.parts], scope)
-    return [value for _, value in columns]
+    return [column.value for column in columns]
 
 
-def _all(names: Sequence[str], scope: Scope) -> list[tuple[str | None, Value]]:
-    """Each column with the name of its table."""
+def _all(names: Sequence[str], scope: Scope) -> list[FromColumn]:
     table = names[0].lower() if len(names) == 1 else None
     fields = [f for f in scope.from_.fields if (f.table == table and table if names else not f.merged)]
     if fields:
-        return [(f.table, replace(scope.draft.equalities.apply(f.value), name=f.name)) for f in fields]
+        return [replace(f, value=replace(scope.draft.equalities.apply(f.value), name=f.name)) for f in fields]
     if not names:
         raise DeidsqlError("`*` needs a FROM")
     struct = scope.resolve(names)
     if not struct.parts or EACH in struct.parts:
         raise DeidsqlError(f"the fields of `{'.'.join(names)}` are not known", "name the ones that you want")
-    return [(None, member(struct, name, scope)) for name in struct.parts]
+    return [FromColumn(name, member(struct, name, scope), None) for name in struct.parts]
 
 
-def _without(
-    columns: list[tuple[str | None, Value]], path: Sequence[str], scope: Scope
-) -> list[tuple[str | None, Value]]:
+def _without(columns: list[FromColumn], path: Sequence[str], scope: Scope) -> list[FromColumn]:
     lower = [name.lower() for name in path]
-    found = [i for i, (table, value) in enumerate(columns) if [table, str(value.name).lower()] == lower[:2]]
+    found = [column for column in columns if [column.table, column.name.lower()] == lower[:2]]
     rest = path[2:] if found else path[1:]
-    found = found or [i for i, (_, value) in enumerate(columns) if str(value.name).lower() == lower[0]]
+    found = found or [column for column in columns if column.name.lower() == lower[0]]
     if len(found) > 1:
         raise DeidsqlError(f"`{path[0]}` in EXCEPT is ambiguous", "put its table's name before it")
     if not found:
-        names = [str(value.name) for _, value in columns]
+        names = [column.name for column in columns]
         raise DeidsqlError(f"there is no column `{'.'.join(path)}` to leave out", did_you_mean(path[-1], names))
-    table, value = columns[found[0]]
-    return [
-        *columns[: found[0]],
-        *([(table, _drop_field(value, rest, scope))] if rest else []),
-        *columns[found[0] + 1 :],
-    ]
+    if rest:
+        return [replace(one, value=_drop_field(one.value, rest, scope)) if one in found else one for one in columns]
+    return [one for one in columns if one not in found]
 
 
 def _drop_field(struct: Value, path: Sequence[str], scope: Scope) -> Value:
     inner = member(struct, path[0], scope)
     if not struct.parts or EACH in struct.parts:
         raise DeidsqlError(f"EXCEPT cannot take a field out of `{struct.name}`", "rebuild it with named_struct")
-    parts = {name: member(struct, name, scope) for name in struct.parts if name.lower() != path[0].lower() or path[1:]}
-    parts = {
-        n: _drop_field(inner, path[1:], scope) if n.lower() == path[0].lower() else part for n, part in parts.items()
-    }
+    parts = {}
+    for name in struct.parts:
+        if name.lower() != path[0].lower():
+            parts[name] = member(struct, name, scope)
+        elif path[1:]:
+            parts[name] = _drop_field(inner, path[1:], scope)
     fields = tuple(sql for name, part in parts.items() for sql in (scope.word(literal(name)), part.sql))
     return replace(holding(scope.add(tree.Call("named_struct", fields)), parts), name=struct.name)

@@ -78,12 +78,12 @@ def trace_call(node: exp.Expr, scope: Scope) -> Value:
         value = scope.draft.equalities.at_bound(value, _NEAREST[name])
     varies = window.keys() & {"partition_by", "order"} if over else scope.select.has_groups
     if not varies and not scope.select.correlated:
-        value = value.map(lambda traces: (trace._replace(overall=True) for trace in traces))
+        value = value.each(lambda trace: trace._replace(overall=True))
     if aggregate:
         scope.select.figures[sql] = figure
     if _shows_one_row(figure):
         value = _picked(value, figure, partition if over else None, scope)
-    scope.select.whole = scope.select.whole or ("a window" if over else "an aggregate")
+    scope.select.needs_all_rows = scope.select.needs_all_rows or ("a window" if over else "an aggregate")
     scope.select.grouped |= aggregate
     contains = value.contains | {"window" if over else "aggregate"}
     return replace(value, sql=sql, contains=contains, holds=(), name=None, hidden_columns=None, copy_of=None)
@@ -113,7 +113,7 @@ def _picked(value: Value, figure: Figure, partition: Sequence[Value] | None, sco
         ranked_by = (trace for key in figure.arguments[1:] for trace in key.own if trace.class_ != "date")
         scope.draft.picked += [(trace, f"`{figure.function}`") for trace in ranked_by]
     marks = {Mark.PICKED} if any(map(names_one_person, partition)) else {Mark.PICKED, Mark.OF_MANY}
-    return value.map(lambda traces: (trace._replace(marks=trace.marks | marks) for trace in traces))
+    return value.each(lambda trace: trace._replace(marks=trace.marks | marks))
 
 
 def ordering(nodes: Sequence[exp.Expr], scope: Scope, picks: bool = False) -> tuple[tree.Refs, list[Value]]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial, reduce
+from itertools import compress
 
 from sqlglot import exp
 
@@ -140,7 +141,7 @@ def _generated(call: exp.Expr, alias: exp.Expr | None, scope: Scope) -> tuple[Fr
     sql, values = trace_generator(call, names, scope)
     columns = outputs([str(value.name) for value in values], values, scope.locate(None))
     name, listed = checked_name(alias.name) or None if alias else None, tuple(column.sql_name for column in columns)
-    table = enter(Relation(sql, columns), name, scope, same_rows=True, listed=listed)
+    table = enter(Relation(sql, columns), name, scope, same_rows=True, lists_columns=True)
     return table, tree.LateralView(sql, str(table.fields[0].alias), listed, outer=False)
 
 
@@ -170,25 +171,21 @@ def _join(left: From, node: exp.Join, scope: Scope) -> From:
     elif node.args.get("using") or node.method:
         fields, condition = _using(node, left, right, inside)
     scope.locate_comparisons(compared, node)
-    for kept_side in [left] * (side in ("LEFT", "FULL") or lateral) + [right] * (side in ("RIGHT", "FULL")):
-        if kind not in ("SEMI", "ANTI"):
-            scope.draft.equalities.keep_unmatched(first_condition, kept_side.cells, _looks_for_nulls(node))
+    filtering, left_kept, right_kept = kind in ("SEMI", "ANTI"), side in ("LEFT", "FULL"), side in ("RIGHT", "FULL")
+    for kept_side in () if filtering else compress((left, right), (left_kept or lateral, right_kept)):
+        scope.draft.equalities.keep_unmatched(first_condition, kept_side.cells, _looks_for_nulls(node))
     scope.select.correlated |= inside.select.correlated
-    filtering = kind in ("SEMI", "ANTI")
     if filtering:
         fields = tuple(field for field in fields if field not in right.fields)
-    first, second, words = (
-        _operand(left, inside),
-        _operand(right, inside, nested=True),
-        tuple(filter(None, [side, kind])),
-    )
+    first, second = _operand(left, inside), _operand(right, inside, nested=True)
+    words = tuple(filter(None, [side, kind]))
     sql = scope.add(tree.Join(first, words, lateral, second, condition, tuple(left.reads), tuple(right.reads)))
     reads = _joined_reads(left.reads, right.reads, side, filtering) | inside.select.reads
     rows = left.rows if filtering else left.rows + right.rows
     table = From(sql, fields, rows, reads, is_join=True)
     if node.args.get("on") and kind != "ANTI":
         # An outer join keeps the rows of its own side whatever their codes.
-        whole = left.fields * (side in ("LEFT", "FULL")) + right.fields * (side in ("RIGHT", "FULL"))
+        whole = left.fields * left_kept + right.fields * right_kept
         kept = {field.value.coded.key for field in whole if field.value.coded}
         met = codes.possible(node.args["on"], inside)
         table = codes.filtered(table, {key: met[key] for key in met.keys() - kept})

@@ -45,9 +45,7 @@ def trace_pivot(node: exp.Expr, table: From, scope: Scope) -> From:
     nulls = bool(node.args.get("include_nulls"))
     sql = scope.add(tree.Pivot(selected, scope.tables(table), unpivot, nulls, results, key, listed))
     reads = table.reads if unpivot else dict.fromkeys(table.reads, "PIVOT")
-    return enter(
-        Relation(sql, columns, reads=reads), node.alias or None, scope, listed=tuple(c.sql_name for c in columns)
-    )
+    return enter(Relation(sql, columns, reads=reads), node.alias or None, scope, lists_columns=True)
 
 
 def _items(node: exp.Expr) -> Sequence[exp.Expr]:

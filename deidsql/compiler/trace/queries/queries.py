@@ -73,10 +73,10 @@ def _set_operation(node: exp.SetOperation, scope: Scope) -> Relation:
 
 
 def _combined(node: exp.SetOperation, left: Output, right: Output, scope: Scope) -> Output:
-    a, b = (Value("", one.traces, one.type, one.parts, constant=one.constant) for one in (left.value, right.value))
+    a, b = (replace(one.bare(), constant=one.constant) for one in (left.value, right.value))
     # Dropping the cells lets equal traces of a long UNION merge. Only a range join needs them later.
     if not scope.draft.equalities.bounds:
-        a, b = (side.map(lambda traces: (trace._replace(cell=None) for trace in traces)) for side in (a, b))
+        a, b = (side.each(lambda trace: trace._replace(cell=None)) for side in (a, b))
     if isinstance(node, exp.Union):
         leaks = [any(trace.leaks for trace in side.traces) for side in (a, b)]
         blamed = right if leaks[1] > leaks[0] else left

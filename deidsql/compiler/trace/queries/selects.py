@@ -44,7 +44,8 @@ def trace_select(node: exp.Select, scope: Scope) -> Relation:
         scope = replace(scope, from_=codes.unlinked(scope.from_))
     select.grouped = select.has_groups = bool(node.args.get("group"))
     keys_written = list(_keys_written(node, scope))
-    select.keys = {found[0].sql for key, _ in keys_written if (found := _as_column(key, scope))}
+    key_names = ([part.name for part in key.parts] for key, _ in keys_written if isinstance(key, exp.Column))
+    select.keys = {found[0].sql for names in key_names if (found := scope.column(names))}
     select.partition = [value for key, in_all in keys_written if in_all for value in _traced_early(key, scope)]
     # HAVING, QUALIFY or a subquery may set a column equal to another after the select list has read it.
     for _ in range(2):
@@ -81,7 +82,7 @@ def _after_grouping(node: exp.Select, scope: Scope) -> Iterator[tree.Ref]:
 def _relation(node: exp.Select, scope: Scope, relation: Relation) -> Relation:
     select, table = scope.select, scope.from_
     named = {"distinct": "DISTINCT", "group": "GROUP BY", "having": "HAVING", "limit": "LIMIT", "offset": "OFFSET"}
-    whole = select.whole or next((words for clause, words in named.items() if node.args.get(clause)), None)
+    whole = select.needs_all_rows or next((words for clause, words in named.items() if node.args.get(clause)), None)
     reads = {name: reason or whole for name, reason in table.reads.items()} | select.reads
     grouped = select.grouped or bool(node.args.get("having"))
     filtered = any(node.args.get(clause) for clause in (*named, "where", "qualify"))
@@ -196,10 +197,6 @@ def _keys_written(node: exp.Select, scope: Scope) -> Iterator[tuple[exp.Expr, bo
         elif isinstance(key, exp.Column) and key.name.lower() not in scope.from_.by_name:
             key = aliased.get(key.name.lower(), key)
         yield key, in_all
-
-
-def _as_column(key: exp.Expr, scope: Scope) -> tuple[Value, int] | None:
-    return scope.column([part.name for part in key.parts]) if isinstance(key, exp.Column) else None
 
 
 def _traced_early(key: exp.Expr, scope: Scope) -> Iterator[Value]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from sqlglot import exp
 
@@ -19,7 +19,7 @@ from deidsql.project.nesting import Shape, gather
 from deidsql.project.records import EACH, SourceColumn, SourceTable
 
 
-def source_columns(table: SourceTable) -> list[Output]:
+def source_columns(table: SourceTable) -> tuple[Output, ...]:
     def value(shape: Shape) -> Value:
         if not isinstance(shape, SourceColumn):
             return holding("", {name: value(inner) for name, inner in shape.items()})
@@ -30,11 +30,7 @@ def source_columns(table: SourceTable) -> list[Output]:
         trace = trace._replace(spells_day=spells_day(table, shape))
         return with_codes(table, shape, shaped("", shape.data_type, (trace,)))
 
-    return [Output(name, name, value(shape), table.place) for name, shape in gather(table.columns).items()]
-
-
-def view_relation(nodes: tree.Tree, name: str, columns: Sequence[Output]) -> Relation:
-    return Relation(nodes.add(tree.Input(name)), tuple(columns), reads={name: None}, projects=name, input=name)
+    return tuple(Output(name, name, value(shape), table.place) for name, shape in gather(table.columns).items())
 
 
 def outputs(names: Sequence[str], values: Sequence[Value], place: Place) -> tuple[Output, ...]:
@@ -50,20 +46,18 @@ def renamed(columns: Sequence[Output], alias: exp.Expr | None) -> tuple[Output, 
 
 
 def enter(
-    relation: Relation, name: str | None, scope: Scope, same_rows: bool = False, listed: tuple[str, ...] = ()
+    relation: Relation, name: str | None, scope: Scope, same_rows: bool = False, lists_columns: bool = False
 ) -> From:
     """The relation as a table of FROM, called `name`.
 
-    `same_rows` is for a generator, whose values still belong to the input's rows. `listed` is written as `AS t(a, b)`.
+    `same_rows` is for a generator, whose values still belong to the input's rows. `lists_columns` writes `AS t(a, b)`.
     """
     alias = scope.draft.alias(name or "query")
     inner = InnerSelect(relation.slot, alias, relation.grouped) if relation.slot else None
-    lifted: dict[Row, Row] = {}
 
+    @cache  # rows are compared by identity
     def lift(row: Row, through: InnerSelect) -> Row:
-        if row not in lifted:
-            lifted[row] = Row(row.input, row.fields, row.table, (*row.route, through))
-        return lifted[row]
+        return replace(row, route=(*row.route, through))
 
     # After a UNION, DISTINCT or GROUP BY the input rows are gone, so its own columns make the row.
     siblings: dict[str, Value] = {}
@@ -97,21 +91,15 @@ def enter(
         sql, hidden = scope.name(column.sql_name, alias), value.hidden_columns
         hidden = hidden._replace(route=(*hidden.route, plain)) if hidden and plain else None
         link = value.coded and value.coded._replace(key=(alias, value.coded.key))
-        value = Value(
-            sql, value.traces, value.type, value.parts, hidden_columns=hidden, copy_of=value.copy_of, coded=link
-        )
+        value = replace(value.bare(sql), hidden_columns=hidden, copy_of=value.copy_of, coded=link)
         fields.append(FromColumn(column.name, value, name and name.lower(), alias, column.sql_name))
         if not plain:
             siblings.update(flat_fields(column.name, value, scope))
     siblings.update(() if plain else identifying_parts(From(fields=tuple(fields)), scope))
     rows = [*([] if plain else [own_row]), *(lift(row, inner) for row in relation.rows if inner)]
-    return From(
-        scope.add(tree.Aliased(relation.sql, alias, listed)),
-        tuple(fields),
-        tuple(rows),
-        relation.reads,
-        relation.projects,
-    )
+    listed = tuple(column.sql_name for column in relation.columns if lists_columns)
+    sql = scope.add(tree.Aliased(relation.sql, alias, listed))
+    return From(sql, tuple(fields), tuple(rows), relation.reads, relation.projects)
 
 
 def flat_fields(name: str, value: Value, scope: Scope | None = None) -> Iterable[tuple[str, Value]]:
