@@ -59,12 +59,12 @@ class Census:
 
     def _steps(self) -> list[list[int]]:
         """The levels to start from: first all 0, and then each time one more for the column with the most labels."""
-        sizes = [[len(set(rung)) / one.ladder.weight for rung in one.rungs.values()][:-1] for one in self.values]
-        steps = [[0] * len(sizes)]
-        while below := [
-            (own[level], -at) for at, (own, level) in enumerate(zip(sizes, steps[-1], strict=True)) if own[level:]
-        ]:
-            steps.append([level + (at == -max(below)[1]) for at, level in enumerate(steps[-1])])
+        sizes = [[len(set(rung)) / one.ladder.weight for rung in one.rungs.values()] for one in self.values]
+        levels = [0] * len(sizes)
+        steps = [levels.copy()]
+        while below_top := [at for at, own in enumerate(sizes) if levels[at] < len(own) - 1]:
+            levels[max(below_top, key=lambda at: sizes[at][levels[at]])] += 1
+            steps.append(levels.copy())
         return steps
 
     def _first_to_fit(self, steps: Sequence[list[int]]) -> int:
@@ -79,9 +79,8 @@ class Census:
         return 0 if self._may_fit(steps[0]) else bisect_left(steps, True, 1, last, key=self._may_fit)
 
     def _one_row_each(self) -> bool:
-        return (
-            self.parts[0].rows.groupBy(PERSON).count().where(F.col(PERSON).isNotNull() & (F.col("count") > 1)).isEmpty()
-        )
+        counts = self.parts[0].rows.groupBy(PERSON).count()
+        return counts.where(F.col(PERSON).isNotNull() & (F.col("count") > 1)).isEmpty()
 
     def _may_fit(self, floors: Sequence[int]) -> bool:
         cells = union_of([self._cells(n, floors).select(_KIND) for n in range(len(self.parts))])
@@ -89,6 +88,7 @@ class Census:
 
     @cached_property
     def _fields(self) -> list[str]:
+        """The columns that `problem_of` reads. `nobody` is true for a row without a subject."""
         varied, asked = (max(len(getattr(part, name)) for part in self.parts) for name in ("varied", "asked"))
         return ["part", "nobody", "held", *(f"v{at}" for at in range(varied)), *(f"s{at}" for at in range(asked))]
 
@@ -141,12 +141,12 @@ class Census:
         found = to_arrow(counted.limit(MOST_CELLS + 1)).to_pandas()
         if len(found) > MOST_CELLS:
             return None
-        for name in (name for name in self._fields if name[0] == "v"):
+        for at, name in enumerate(name for name in self._fields if name[0] == "v"):
             places = np.full(len(found), -1)
             for n, part in enumerate(self.parts):
-                for one in part.varied[int(name[1:]) :][:1]:
-                    own, raised = (found.part == n).to_numpy(), self.floors[one.ladder] > 0
-                    places[own] = self.values[one.ladder].places(found[name][own], numbered=raised)
+                if at < len(part.varied):
+                    own, ladder = (found.part == n).to_numpy(), part.varied[at].ladder
+                    places[own] = self.values[ladder].places(found[name][own], numbered=self.floors[ladder] > 0)
             found[name] = places
         found = found.sort_values([_KIND, *self._fields], ignore_index=True)
         found["unit"], self._kinds = pd.factorize(found[_KIND])
@@ -164,7 +164,7 @@ class Census:
         pieces = pieces.groupby(["unit", _NODE], as_index=False).sum()
         pieces[_KIND] = np.asarray(self._kinds)[pieces.unit]
         levels = {f"{HIDDEN}level{at}": nodes[:, at].astype(np.int32) for at in range(len(self.values))}
-        levels_of = self._small(pd.DataFrame({_NODE: np.arange(len(nodes)), **levels}))
+        levels_of = self._broadcast(pd.DataFrame({_NODE: np.arange(len(nodes)), **levels}))
         people = None if self._by_row else self._placed(self._people.select(_WHO, _KIND), pieces, F.col(_WHO))
         found = []
         for n, part in enumerate(takewhile(lambda part: part.varied, self.parts)):
@@ -196,7 +196,7 @@ class Census:
         """With each one's node. Only those of a kind that the search has split are ranked."""
         split = pieces.duplicated("unit", keep=False)
         kinds = pieces[[_KIND, _NODE]].assign(**{_NODE: pieces[_NODE].mask(split, _SPLIT)}).drop_duplicates()
-        people = people.join(self._small(kinds), _KIND, "left")
+        people = people.join(self._broadcast(kinds), _KIND, "left")
         if not split.any():
             return people
         ends = pieces[split].groupby("unit").people.cumsum()
@@ -206,14 +206,13 @@ class Census:
         is_split = F.col(_NODE).eqNullSafe(_SPLIT)
         ranked = people.where(is_split).drop(_NODE).withColumn(_ORDER, order)
         ranked = ranked.withColumn(_RANK, F.row_number().over(Window.partitionBy(_KIND).orderBy(_ORDER)))
-        ranked = ranked.join(self._small(pieces[split][[_KIND, _NODE]].assign(**ranges)), _KIND)
+        ranked = ranked.join(self._broadcast(pieces[split][[_KIND, _NODE]].assign(**ranges)), _KIND)
         ranked = ranked.where(f"{_RANK} > {_RANK}_from AND {_RANK} <= {_RANK}_to")
         return people.where(~is_split).unionByName(ranked.select(*map(named, people.columns)))
 
-    def _small(self, table: pd.DataFrame) -> DataFrame:
-        return F.broadcast(
-            from_arrow(self.parts[0].rows.sparkSession, pa.Table.from_pandas(table, preserve_index=False))
-        )
+    def _broadcast(self, table: pd.DataFrame) -> DataFrame:
+        rows = pa.Table.from_pandas(table, preserve_index=False)
+        return F.broadcast(from_arrow(self.parts[0].rows.sparkSession, rows))
 
 
 def _to_join(people: DataFrame, pieces: pd.DataFrame) -> DataFrame:

@@ -32,6 +32,7 @@ def costs_of(census: Census, choice: Choice, part: int) -> dict[str, Cost]:
     """By column, for the people of that part. Those who were dropped count as `*`."""
     problem, found = census.problem, {}
     people = np.maximum(choice.people, 1) * (census.rows[choice.unit, part] > 0)
+    total = int(people.sum())
     for one in census.parts[part].varied:
         at, values = one.ladder, census.values[one.ladder]
         names, floor = list(values.rungs), census.floors[at]
@@ -40,10 +41,8 @@ def costs_of(census: Census, choice: Choice, part: int) -> dict[str, Cost]:
         off = np.array([label == TOP for label in values.rungs[names[0]]])[values.places(counts.value, False)]
         used = np.unique(levels[~choice.dropped])
         found[one.name] = Cost(
-            loss=float(problem.losses[at][levels, choice.unit] @ people)
-            / max(int(people.sum()), 1)
-            / values.ladder.weight,
-            people=int(people.sum()),
+            loss=float(problem.losses[at][levels, choice.unit] @ people) / max(total, 1) / values.ladder.weight,
+            people=total,
             finest=int(people[levels + floor == 0].sum()),
             starred=int(people[levels == problem.top[at]].sum()),
             off_ladder=int(counts.rows[off].sum()),

@@ -124,8 +124,7 @@ class _Market:
             trend = _MEMORY * trend + (1 - _MEMORY) * np.clip(1 - groups, -3, 1)
             self.prices = np.clip(self.prices + _STEP * trend * (self.prices + 0.1 * self.scale), 0, highest)
         net, taken = self._net(members, losses)
-        best = np.lexsort((net, -times / (losses / self.scale + 0.1) ** 0.25))[
-            : max(int(left * _FIXED_AT_ONCE / self.k), 5)
-        ]
+        most = max(int(left * _FIXED_AT_ONCE / self.k), 5)
+        best = np.lexsort((net, -times / (losses / self.scale + 0.1) ** 0.25))[:most]
         best = best[times[best] > 0]
         return near[best], taken[best]

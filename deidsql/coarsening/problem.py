@@ -2,6 +2,7 @@
 
 A *unit* is a number of people who are alike in all that matters, and who get one level for each column. It has a
 *record* for each group that a reader could find it in: one for each of its values, in each table and each join.
+A *node* is one level for each column.
 """
 
 from collections.abc import Iterator, Sequence
@@ -146,8 +147,8 @@ class Problem:
             has = demand.values[records] >= 0
             own = records[has]
             amounts = self.rows[own] * self.weights[self.unit[own]]
-            poor = _poor(demand, groups[has], demand.values[own], amounts, share, len(sizes))
-            lacks = np.maximum(lacks, poor[groups])
+            fails = _fails_demand(demand, groups[has], demand.values[own], amounts, share, len(sizes))
+            lacks = np.maximum(lacks, fails[groups])
         return lacks  # type: ignore[no-any-return]
 
     def peel(self, records: Ints, groups: Ints, shares: Sequence[Floats] | None) -> Flags:
@@ -199,20 +200,20 @@ def before(groups: Ints, amounts: Ints, *order: Ints | Floats | Flags) -> Ints:
     return found
 
 
-def _poor(demand: Demand, groups: Ints, values: Ints, amounts: Ints, share: Floats, count: int) -> Flags:
+def _fails_demand(demand: Demand, groups: Ints, values: Ints, amounts: Ints, share: Floats, count: int) -> Flags:
     """For each group. One with no value at all gives none away."""
     cell, cells = pd.factorize(groups * len(share) + values)
     group, value = np.divmod(cells, len(share))
     distinct = np.bincount(group, minlength=count)
-    poor = distinct < demand.distinct
+    fails = distinct < demand.distinct
     if demand.distance is not None:
         own = np.bincount(cell, amounts) / np.bincount(groups, amounts)[group]
         if demand.ordered:
             distances = sum(_gaps(group, value, own, share, count), np.zeros(count)) / max(len(share) - 1, 1)
         else:
             distances = np.bincount(group, np.maximum(own - share[value], 0), count).astype(float)
-        poor |= distances > demand.distance + TOLERANCE
-    return poor & (distinct > 0)
+        fails |= distances > demand.distance + TOLERANCE
+    return fails & (distinct > 0)
 
 
 def _gaps(group: Ints, value: Ints, own: Floats, share: Floats, count: int) -> Iterator[Floats]:

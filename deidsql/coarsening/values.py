@@ -60,9 +60,8 @@ def count_values(parts: Sequence[Part], ladders: Sequence[Ladder]) -> tuple[list
     while True:
         counts = to_arrow(union_of([one for n, part in enumerate(parts) for one in _counts(n, part)])).to_pandas()
         found = {at: set(counts.value[counts.ladder == at]) for at in range(len(ladders))}
-        crowded = {
-            at for (_, _, at), size in counts.groupby(["part", "name", "ladder"]).size().items() if size > MOST_VALUES
-        }
+        sizes = counts.groupby(["part", "name", "ladder"]).size()
+        crowded = {at for (_, _, at), size in sizes.items() if size > MOST_VALUES}
         blunt = {at: ladders[at].blunted(sorted(found[at] - {None, TOP}), MOST_VALUES // 10) for at in crowded}
         if not (changed := {at: ladder for at, ladder in blunt.items() if ladder and ladder != ladders[at]}):
             break

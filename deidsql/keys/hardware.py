@@ -86,9 +86,8 @@ def _key(session: Any, uri: Uri, origin: str) -> Any:
     from pkcs11 import Attribute, KeyType, ObjectClass
 
     named = {name: value for name, value in ((Attribute.LABEL, uri.label), (Attribute.ID, uri.id)) if value}
-    found = list(
-        session.get_objects({Attribute.CLASS: ObjectClass.SECRET_KEY, Attribute.KEY_TYPE: KeyType.AES} | named)
-    )
+    aes_keys = {Attribute.CLASS: ObjectClass.SECRET_KEY, Attribute.KEY_TYPE: KeyType.AES}
+    found = list(session.get_objects(aes_keys | named))
     if not found:
         raise StartError(f"{origin}: the token has no such AES key", "check `object` and `id`")
     if len(found) > 1:

@@ -45,7 +45,6 @@ class Ladder:
         return found | {TOP: [TOP] * len(values)}
 
 
-@dataclass(frozen=True, kw_only=True)
 class Ages(Ladder):
     """Its values are like `34` and `90+`."""
 
@@ -81,7 +80,6 @@ def _first(length: int, code: str) -> str:
     return code[:length].ljust(len(code), TOP) if code.rstrip(TOP).isdigit() else code[:length] + TOP
 
 
-@dataclass(frozen=True, kw_only=True)
 class Dates(Ladder):
     """Its values are like `2024-03` or `2024`."""
 

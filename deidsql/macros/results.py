@@ -43,14 +43,13 @@ def passed(trace: Trace, step: Step) -> Trace:
 
 def _result(value: Value, sql: str, type_: str | None, traces: tuple[Trace, ...], step: Step) -> Value:
     changed = None
-    if not step.keyed and not any(earlier.keyed for trace in value.traces for earlier in trace.steps):
+    if not step.keyed and not any(one.keyed for trace in value.traces for one in trace.steps):
         alike = type_ == value.type and type_ is not None and type_ not in NESTED
         changed = f"NOT ({sql} <=> {value.sql})" if alike else f"{value.sql} IS NOT NULL"
     # A macro over a constant leaves a trace too, so that its column says how it was made.
     traces = traces or (Trace("", "", "public", steps=(step,)),)
-    inner = (
-        value.hidden_columns if value.hidden_columns and not value.hidden_columns.route else HiddenColumns(value.sql)
-    )
+    earlier = value.hidden_columns
+    inner = earlier if earlier and not earlier.route else HiddenColumns(value.sql)
     return Value(sql, traces, type_, None, value.name, value.contains, hidden_columns=inner._replace(changed=changed))
 
 

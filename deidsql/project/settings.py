@@ -164,11 +164,12 @@ def _key_spec(node: Node) -> str:
 
 
 def _region(node: Node) -> str:
-    from phonenumbers import SUPPORTED_REGIONS
+    region = node.text().upper()
+    from phonenumbers import SUPPORTED_REGIONS  # slow to import, so only once there is a value to check
 
-    if node.text().upper() not in SUPPORTED_REGIONS:
+    if region not in SUPPORTED_REGIONS:
         raise node.must_be("a country's two-letter ISO code, such as US or GB")
-    return node.text().upper()
+    return region
 
 
 def _text(node: Node, root: Path) -> TextSettings:
@@ -202,14 +203,14 @@ def _text(node: Node, root: Path) -> TextSettings:
 
 
 def _recognizer(node: Node) -> Recognizer:
-    import regex
-
     lists = dict.fromkeys(("pattern", "patterns", "context", "words", "deny_list"), Node.texts)
     given: dict[str, Any] = dict.fromkeys(lists, ()) | node.fields({"entity": Node.identifier, **lists}, ["entity"])
     patterns, words = given["pattern"] + given["patterns"], given["words"] + given["deny_list"]
     found = Recognizer(given["entity"].upper(), patterns, given["context"], words)
     if not found.patterns and not found.words:
         raise node.error(f"the recognizer {found.entity} would find nothing", "give it a `pattern` or `words`")
+    import regex  # slow to import, and most projects have no recognizer
+
     for pattern in found.patterns:
         try:
             regex.compile(pattern)

@@ -144,9 +144,8 @@ def _as_text(column: pa.Array, field: DeclaredField) -> tuple[pa.Array, Faults]:
     except pa.ArrowInvalid:
         cells = column.to_pylist()
         unfit = Unfit("is not UTF-8 text; declare it as binary", field.label)
-        faults = {
-            row: unfit for row, cell in enumerate(cells) if cell and cell.decode(errors="ignore").encode() != cell
-        }
+        bad = (row for row, cell in enumerate(cells) if cell and cell.decode(errors="ignore").encode() != cell)
+        faults = dict.fromkeys(bad, unfit)
         return pa.array([None if row in faults else cell for row, cell in enumerate(cells)], pa.string()), faults
     if pa.types.is_floating(column.type):
         # pandas turns a column of whole numbers with a gap into floats, and 4.1e+15 is nobody's id.

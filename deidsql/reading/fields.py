@@ -1,10 +1,10 @@
 """A source's declared columns as a tree of Arrow types."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import pyarrow as pa
 
-from deidsql.errors import StartError
 from deidsql.project.classes import NUMBERED
 from deidsql.project.nesting import Shape, gather
 from deidsql.project.records import EACH, SourceColumn, SourceTable
@@ -65,33 +65,27 @@ def fields_of(table: SourceTable) -> tuple[DeclaredField, ...]:
 
 def _from_shape(name: str, label: str, shape: Shape) -> DeclaredField:
     if isinstance(shape, SourceColumn):
-        return _from_ddl(name, label, shape.data_type, shape)
+        from sqlglot import exp  # executors get finished fields, and need not pay for this import
+
+        return _from_type(name, label, exp.DataType.build(shape.data_type, dialect="spark"), shape)
     if EACH in shape:
         return _list(name, label, _from_shape(EACH, label + EACH, shape[EACH]))
     return _struct(name, label, tuple(_from_shape(key, f"{label}.{key}", inner) for key, inner in shape.items()))
 
 
-def _from_ddl(name: str, label: str, ddl: str, column: SourceColumn) -> DeclaredField:
-    from sqlglot import exp  # executors get finished fields, and need not pay for this import
-
-    node = exp.DataType.build(ddl, dialect="spark")
+def _from_type(name: str, label: str, node: Any, column: SourceColumn) -> DeclaredField:
+    """`node` is the column's `data_type`, or a part of it, as sqlglot has parsed it."""
     kind, parts = node.this.name, node.expressions
-
-    def part(key: str, path: str, inner: exp.DataType) -> DeclaredField:
-        return _from_ddl(key, path, inner.sql("spark"), column)
-
     if kind == "ARRAY":
-        return _list(name, label, part(EACH, label + EACH, parts[0]))
+        return _list(name, label, _from_type(EACH, label + EACH, parts[0], column))
     if kind == "STRUCT":
-        return _struct(name, label, tuple(part(one.name, f"{label}.{one.name}", one.args["kind"]) for one in parts))
+        fields = (_from_type(one.name, f"{label}.{one.name}", one.kind, column) for one in parts)
+        return _struct(name, label, tuple(fields))
     if kind == "MAP":
-        key, value = part("key", label, parts[0]), part("value", label + EACH, parts[1])
+        key, value = _from_type("key", label, parts[0], column), _from_type("value", label + EACH, parts[1], column)
         return DeclaredField(name, label, pa.map_(key.type, value.type), children=(key, value))
     if kind == "DECIMAL":
-        sizes = [int(size.name) for size in parts] or [10]
-        return DeclaredField(name, label, pa.decimal128(*sizes), column.format)
-    if kind not in _SCALARS:
-        raise StartError(f"`{label}` cannot be read as {ddl}", "declare it as string", place=column.place)
+        return DeclaredField(name, label, pa.decimal128(*(int(size.name) for size in parts)), column.format)
     return DeclaredField(name, label, _SCALARS[kind], column.format, is_id=column.class_ in NUMBERED)
 
 

@@ -65,7 +65,7 @@ def picker(field: DeclaredField, on_keys: OnKeys | None = None) -> Callable[[Any
             return pick(value)
         if isinstance(value, list):
             return [pick(element) for element in value]
-        return [(_whole(field, key), pick(inner)) for key, inner in value.items()]
+        return [(_valid_unicode(field, key), pick(inner)) for key, inner in value.items()]
 
     return pick_nested
 
@@ -100,7 +100,7 @@ def _scalar_picker(field: DeclaredField) -> Callable[[Any], str | None]:
     def pick(value: Any) -> str | None:
         kind = type(value)
         if kind is str:
-            return value if value.isascii() else _whole(field, value)
+            return value if value.isascii() else _valid_unicode(field, value)
         if value is None:
             return None
         if kind is _Fraction:
@@ -113,7 +113,7 @@ def _scalar_picker(field: DeclaredField) -> Callable[[Any], str | None]:
     return pick
 
 
-def _whole(field: DeclaredField, text: str) -> str:
+def _valid_unicode(field: DeclaredField, text: str) -> str:
     try:
         text.encode()
     except UnicodeEncodeError:

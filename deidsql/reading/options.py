@@ -2,21 +2,19 @@
 
 import codecs
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
-
-import pyarrow as pa
 
 from deidsql.errors import StartError, did_you_mean
 from deidsql.project.records import SourceTable
 from deidsql.reading.connections import jdbc_options, kafka_options
-from deidsql.reading.dates import EPOCH_FORMATS, compile_pattern
-from deidsql.reading.fields import DeclaredField, fields_of
 from deidsql.reading.names import fold
-from deidsql.reading.numbers import decimal_mark
+
+if TYPE_CHECKING:
+    from deidsql.reading.fields import DeclaredField
 
 MEGABYTE = 1 << 20
 _LARGEST_FILE_MB = 2000  # Spark holds a file's bytes in one Java array
@@ -43,7 +41,7 @@ class Layout:
     """All that reading needs to know of a source. It travels to the executors, so it holds no connection."""
 
     format: str
-    fields: tuple[DeclaredField, ...]
+    fields: tuple["DeclaredField", ...]
     options: Options = Options()
     placed: bool = False  # each row also says where it stood
 
@@ -95,7 +93,9 @@ _SPARKS = {"delta": _DELTA, "table": _DELTA}
 
 def check_source(table: SourceTable) -> None:
     """Raises StartError for a setting that reading would not understand. Needs no Spark, data or password."""
-    layout_of(table)
+    _options_of(table)
+    if any(column.format for column in table.columns):
+        layout_of(table)
     if table.format == "jdbc":
         jdbc_options(table)
     elif table.format == "kafka":
@@ -103,22 +103,28 @@ def check_source(table: SourceTable) -> None:
 
 
 def layout_of(table: SourceTable) -> Layout:
-    fields, given = fields_of(table), _named(table)
-    parsed = {name: _parse(table, name, value) for name, value in given.items() if name in _PARSERS}
-    options = Options(**parsed)
-    if options.sep and options.sep in (options.quote, options.escape):
-        raise StartError("`sep` must differ from `quote` and `escape`", place=table.place)
-    for field in _leaves(fields):
-        _check_format(table, field)
+    # These import pyarrow, which `deidsql compile` needs only for a column with a `format`.
+    from deidsql.reading.column_formats import check_formats
+    from deidsql.reading.fields import fields_of
+
+    options, fields = _options_of(table), fields_of(table)
+    check_formats(table, fields)
     for column in table.columns:
         short_year = re.search(r"(?<![yu])(yy|uu)(?![yu])", column.format or "")
-        if column.class_ == "birth_date" and short_year and "century_start" not in given:
+        if column.class_ == "birth_date" and short_year and "century_start" not in _named(table):
             raise StartError(
                 f"`{column.name}` has years of two digits, and a birth in 55 could be in 1955 or 2055",
                 "name the earliest year that they can mean: `options: {century_start: 1926}`",
                 place=column.place,
             )
     return Layout(table.format, fields, options)
+
+
+def _options_of(table: SourceTable) -> Options:
+    options = Options(**{name: _parse(table, name, value) for name, value in _named(table).items() if name in _PARSERS})
+    if options.sep and options.sep in (options.quote, options.escape):
+        raise StartError("`sep` must differ from `quote` and `escape`", place=table.place)
+    return options
 
 
 def spark_options(table: SourceTable) -> dict[str, str]:
@@ -145,21 +151,3 @@ def _parse(table: SourceTable, name: str, value: str) -> Any:
         return parser(value)
     except (ValueError, LookupError, OSError):
         raise StartError(f"the option `{name}` of {table.id} must be {expected}", place=table.place) from None
-
-
-def _leaves(fields: tuple[DeclaredField, ...]) -> Iterator[DeclaredField]:
-    for field in fields:
-        yield from _leaves(field.children) if field.children else [field]
-
-
-def _check_format(table: SourceTable, field: DeclaredField) -> None:
-    if not field.format or field.format in EPOCH_FORMATS:
-        return
-    try:
-        if pa.types.is_temporal(field.type):
-            compile_pattern(field.format)
-        elif field.is_number and not decimal_mark(field.format):
-            raise ValueError("write '#,##0.00' for a decimal point, or '#.##0,00' for a decimal comma")
-    except ValueError as error:
-        place = next((column.place for column in table.columns if column.name == field.label), table.place)
-        raise StartError(f"the `format` of `{field.label}` cannot be used", str(error), place=place) from None

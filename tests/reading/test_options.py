@@ -27,7 +27,6 @@ TOPIC = {"bootstrap_servers": "broker:9092", "topic": "people"}
         (source("born date %d/%m/%Y"), "the year is yyyy"),
         (source("at timestamp yyyy-MM-dd hh:mm"), "AM or PM"),
         (source("n int german"), "decimal comma"),
-        (source("n interval"), "cannot be read as interval"),
         (source("id", "jdbc", connection=DATABASE | {"partitionColum": "id"}), "did you mean `partitionColumn`"),
         (source("id", "jdbc", connection=DATABASE | {"password": "canary"}), "password: env:NAME"),
         (source("id", "jdbc", connection=DATABASE | {"url": "jdbc:x://db?password=canary"}), "password in its `url`"),

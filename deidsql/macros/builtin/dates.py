@@ -129,9 +129,8 @@ def age_band(
     edges = bins or [*range(0, OLDEST, width), OLDEST]
     labels = [literal(f"{low}-{high - 1}" if low < high - 1 else f"{low}") for low, high in pairwise(edges)]
     if bins:
-        cases = " ".join(
-            f"WHEN {age} >= {low} THEN {label}" for low, label in list(zip(edges, labels, strict=False))[::-1]
-        )
+        bands = reversed(list(zip(edges, labels, strict=False)))
+        cases = " ".join(f"WHEN {age} >= {low} THEN {label}" for low, label in bands)
     else:
         cases = f"WHEN {age} >= 0 THEN get(array({', '.join(labels)}), CAST({age} / {width} AS INT))"
     band = keep(site, c, f"CASE WHEN {age} >= {edges[-1]} THEN '{edges[-1]}+' {cases} END", "string")
@@ -142,11 +141,10 @@ def years_old(site: Site, c: Value, at: Value | None, until: Value | None) -> tu
     """SQL for the age of a birth date or a number of years, and the dates that it is counted to, for `counted_by`."""
     born = any(trace.class_ == "birth_date" and not trace.steps for trace in c.traces) or c.kind in DATES
     require(site, c, *((DATES, _A_DATE) if born else (NUMBERS, "a birth date or a number of years")))
-    if not born and (at or until):
-        raise DeidsqlError(
-            f"`{'at' if at else 'until'}` of `{site.step.macro}` goes with a birth date, not with an age"
-        )
     if not born:
+        if at or until:
+            given = "at" if at else "until"
+            raise DeidsqlError(f"`{given}` of `{site.step.macro}` goes with a birth date, not with an age")
         return (f"nanvl({c.sql}, NULL)" if c.kind in ("float", "double") else c.sql), []
     end = _digits(at.sql) if at else f"{as_of(site, ', or pass `at=`'):%Y%m%d}"
     if until := until or _declared_end(site, c, must=at is None):

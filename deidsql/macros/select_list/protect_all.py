@@ -58,9 +58,8 @@ def protect_all(
 
     def protect(sql: str, shape: Shape, depth: int) -> str:
         if isinstance(shape, SourceColumn):
-            return (
-                _by_code(sql, shape, shape.class_by, apply) if shape.class_by else apply(sql, shape, str(shape.class_))
-            )
+            by = shape.class_by
+            return _by_code(sql, shape, by, apply) if by else apply(sql, shape, str(shape.class_))
         if EACH in shape:
             if all(column.class_ == "text" for column in _columns(shape)) and not depth:
                 return call("scrub", sql)

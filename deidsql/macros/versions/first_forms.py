@@ -20,8 +20,8 @@ from deidsql.project.records import Project
 from deidsql.udfs.call import BYTES, UdfCall
 
 FIRST_EDITIONS = dict.fromkeys(("scrub", "shift_date", "time_between", "generalize_date"), "1")
-# AS_READ macros stored a DECIMAL's text as it was read. BY_SUBJECT macros were keyed by the text of the subject.
-AS_READ, BY_SUBJECT = ("hash", "mask", "encrypt_format", "reveal", None), ("shift_date", "noise", "scrub")
+AS_READ = ("hash", "mask", "encrypt_format", "reveal", None)  # these stored a DECIMAL's text as it was read
+BY_SUBJECT = ("shift_date", "noise", "scrub")  # these were keyed by the text of the subject
 # Parameters that macros have gained since, each with the value that stands for how the macro was.
 _LATER_PARAMETERS = {
     ("scrub", "other_languages"): "replace",

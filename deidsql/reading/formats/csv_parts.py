@@ -31,7 +31,7 @@ class Part:
     tail: bytes = b""
     lines: int = 0  # between those two
     marks: set[tuple[str, str]] = field(default_factory=set)  # each decimal mark that it saw, with its column
-    sure: bool = False
+    sure: bool = False  # it was read to its end, and met no broken quote and no other header
 
 
 class Stream(io.RawIOBase):
@@ -104,11 +104,11 @@ def _read(
             yield batch
         part.lines, part.marks = splitter.lines_read, splitter.converter.marks()
         part.sure = splitter.header is not None and splitter.is_steady
-    except (DeidsqlError, UnicodeError, _Lost):
+    except (DeidsqlError, UnicodeError, _NoRecordEnd):
         return  # the one reader that then takes the whole file says what is wrong
 
 
-class _Lost(Exception):
+class _NoRecordEnd(Exception):
     """No record ends where one should."""
 
 
@@ -127,7 +127,7 @@ def _whole_records(part: Part, chunks: Iterator[bytes], header: Header, encoding
             end, quotes = line, quotes - text.count(quote, line, end)
         part.tail = text[end:]
         if len(part.tail) > LONGEST_RECORD // 2:
-            raise _Lost
+            raise _NoRecordEnd
         yield text[:end]
 
 
@@ -144,5 +144,5 @@ def _first_record(text: bytes, sep: bytes, quote: bytes) -> int:
         line, end = end, text.find(b"\n", text.find(quote, end)) + 1
         quotes += text.count(quote, line, end)
         if end <= line or text.find(quote, line) < 0:
-            raise _Lost
+            raise _NoRecordEnd
     return end

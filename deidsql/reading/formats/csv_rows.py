@@ -53,7 +53,7 @@ class Splitter:
             text.readline(LONGEST_RECORD)
         self._lines = next_lines(text, file)
         self._doubtful_to = 0  # the last line that a broken quote reached
-        self._rereading_left = 8 * LONGEST_RECORD
+        self._rereading_left = 8 * LONGEST_RECORD  # characters; without a limit, broken quotes take quadratic time
         longest = sorted(map(fold, self.declared), key=len)[-3:]
         self._header_words = [re.compile(r"[\s_\-]*".join(map(re.escape, name))) for name in reversed(longest)]
         if not header and (any(line.strip(_BLANK) for line in self._lines) or self._extend()):
@@ -160,11 +160,9 @@ class Splitter:
         """Lines from the window, and from beyond it for a cell that goes on, up to the limit of a record."""
         beyond = 0
         while index < len(self._lines) or (beyond < LONGEST_RECORD and self._extend()):
-            lines = self._lines
-            for line in map(lines.__getitem__, range(index, len(lines))):
-                beyond += len(line)
-                index += 1
-                yield line
+            line, index = self._lines[index], index + 1
+            beyond += len(line)
+            yield line
 
     def _go_back(self, start: int, reached: int) -> None:
         self._doubtful_to = max(self._doubtful_to, self.lines_read + reached)
@@ -182,13 +180,13 @@ class Splitter:
         dialect, later = header.dialect, [line for line in lines[1:] if line.strip()]
         if header.width == 1 or dialect.cells_in(lines[0]) < header.width:
             return False
-        look = _look(lines[0], dialect.sep)
-        alike = sum(dialect.cells_in(line) == header.width and _look(line, dialect.sep) == look for line in later)
+        start = _start_of(lines[0], dialect.sep)
+        alike = sum(dialect.cells_in(line) == header.width and _start_of(line, dialect.sep) == start for line in later)
         return 2 * alike >= len(later)
 
 
-def _look(line: str, sep: str) -> tuple[bool, bool]:
-    """Rows of one file tend to begin alike, and the lines of a cell do not."""
+def _start_of(line: str, sep: str) -> tuple[bool, bool]:
+    """Whether its first cell has digits, and letters. Rows tend to begin alike, and the lines of a cell do not."""
     first = line.partition(sep)[0]
     return any(map(str.isdigit, first)), any(map(str.isalpha, first))
 

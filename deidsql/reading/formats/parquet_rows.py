@@ -96,9 +96,8 @@ class _Projection:
         if not one.children and any(is_kind(type_) for is_kind in _SCALARS):
             return column
         if one.is_struct and pa.types.is_struct(type_):
-            return self._struct(
-                dict(zip((inner.name for inner in type_), column.flatten(), strict=True)), one, column.is_null()
-            )
+            members = dict(zip((inner.name for inner in type_), column.flatten(), strict=True))
+            return self._struct(members, one, column.is_null())
         is_list = pa.types.is_list(type_) or pa.types.is_large_list(type_)
         if (one.is_list and is_list) or (pa.types.is_map(one.type) and pa.types.is_map(type_)):
             parts = zip(elements_of(column), one.children, strict=True)
