@@ -48,7 +48,7 @@ def choose_locally(whole: Problem, quickly: bool = False) -> Choice:
     nodes = problem.nodes(int(np.clip(_WORK // max(len(records), 1), 200, _MOST_NODES)))
 
     def completed(levels: Levels, waiting: Flags) -> Levels:
-        """With a group for those who wait."""
+        """The levels, after each unit that is waiting has been given a group."""
         levels = np.where(waiting[:, None], top, levels)
         for lend in (False, True):
             _settle(problem, nodes, levels, waiting, _spare(problem, levels, waiting) & lend, shares)
@@ -69,7 +69,7 @@ def _singles(people: Ints, singles: Ints) -> tuple[Ints, Ints]:
 
 
 def _doubling(problem: Problem, k: int) -> tuple[Ints, Ints]:
-    """The same, where 1, 1, 2, 4… people are cut off each unit."""
+    """Like `_singles`, but cuts pieces of 1, 1, 2, 4… people off each unit."""
     left = problem.people.copy()
     units, sizes, size = list[Ints](), [], 1
     while size < 2 * k and sum(problem.records_of[cut].sum() for cut in units) < _MOST_PIECES:
@@ -92,7 +92,7 @@ def _in_pieces(problem: Problem, origin: Ints, people: Ints) -> tuple[Ints, Prob
 
 
 def _spare(problem: Problem, levels: Levels, waiting: Flags) -> Flags:
-    """Units without which, all at once, their groups would still have k. With demands, nobody can tell."""
+    """Units that could all leave at once, and their groups would still have k. None where l or t must hold too."""
     records = np.flatnonzero(~waiting[problem.unit])
     groups, units = numbered(problem.keys(levels, records)), problem.unit[records]
     people = problem.people[units] * problem.firsts(records, groups)

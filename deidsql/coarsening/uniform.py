@@ -37,7 +37,7 @@ def choose_uniformly(problem: Problem, rows: Ints, most_dropped: Floats) -> Unif
         return best
 
     best = better(problem.nodes(int(np.clip(_WORK // max(len(records), 1), 200, _MOST_NODES))), None)
-    # This finds more only where there were too many nodes to try them all.
+    # If there were too many nodes to try them all, a neighbour of the best may be better still.
     while best and (nearby := better(_around(best.levels, problem.top), best)) is not best:
         best = nearby
     return best

@@ -64,7 +64,7 @@ def joined_groups(found: Sequence[Link]) -> Mapping[str, frozenset[str]]:
 
 
 def _stored(model: CompiledModel, source: str, names: Sequence[str]) -> tuple[str, ...]:
-    """The model's names for those columns of the source. None at all if it lacks one."""
+    """The model's names for those columns of the source. Empty if it lacks any of them."""
     stored = []
     for name in names:
         made_of_it = [

@@ -57,7 +57,7 @@ def manifest(plan: Plan) -> dict[str, Any]:
     queries = {id(test.generic): test for test in plan.generic_tests}
 
     def asked(tests: Iterable[ColumnTest]) -> list[dict[str, Any]]:
-        return [_asked(test, queries.get(id(test)), project) for test in tests]
+        return [_yaml_test(test, queries.get(id(test)), project) for test in tests]
 
     return {
         "version": VERSION,
@@ -74,7 +74,7 @@ def manifest(plan: Plan) -> dict[str, Any]:
     }
 
 
-def _asked(test: ColumnTest, query: SqlTest | None, project: Project) -> dict[str, Any]:
+def _yaml_test(test: ColumnTest, query: SqlTest | None, project: Project) -> dict[str, Any]:
     """Its values, arguments and filter may name people, so only their hashes are kept."""
     config = query.config if query else test.config
     arguments = {name: value for name, value in test.arguments.items() if test.test not in BUILT_IN or name != "values"}

@@ -26,16 +26,12 @@ def states(plan: Plan, earlier: Path) -> dict[str, tuple[str, ...]]:
 def _entries(whole: dict[str, Any]) -> dict[str, Any]:
     """Each model with the sources that it names and the tests that can hold it back."""
     tests = [*whole["sql_tests"].values(), *whole.get("generic_tests", {}).values()]
-    return {
-        name: _unplaced(
-            [
-                model,
-                [whole["sources"][source] for source in model["sources"]],
-                sorted(json.dumps(test) for test in tests if name in test.get("guards", ())),
-            ]
-        )
-        for name, model in whole["models"].items()
-    }
+    entries = {}
+    for name, model in whole["models"].items():
+        sources = [whole["sources"][source] for source in model["sources"]]
+        guarding = sorted(json.dumps(test) for test in tests if name in test.get("guards", ()))
+        entries[name] = _unplaced([model, sources, guarding])
+    return entries
 
 
 def _unplaced(value: Any) -> Any:

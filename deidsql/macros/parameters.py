@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Any
 
@@ -81,7 +81,8 @@ def calendar_day(value: Any, what: str = "a date, such as '2025-12-31'") -> str:
 BY_NAME: dict[str, Check] = {"max_days": integer(1, 36500), "reason": reason, "key": secret_spec, "at": day}
 BY_TYPE: dict[Any, Check] = {
     **dict.fromkeys((Value, Value | None), expression),
-    **dict.fromkeys((Value | list[Value], Value | list[Value] | None), expressions),
+    **dict.fromkeys((Value | list[Value], Value | list[Value] | None, Value | Sequence[Value]), expressions),
     **dict.fromkeys((str, str | None), text),
+    **dict.fromkeys((Sequence[str], Sequence[str] | None), texts),
     bool: boolean,
 }

@@ -97,7 +97,7 @@ class Trace(NamedTuple):
     steps: tuple[Step, ...] = ()
     form: Form = Form.WHOLE
     role: Role = Role.OWN
-    cell: Hashable = None  # which table of the current FROM gives it; equalities are recorded by this
+    cell: Hashable = None  # the column together with its table's alias in the current FROM: see `cell_of`
     row: Row | None = None
     recased: bool = False  # its letter case was changed, and its class does not ignore that
     overall: bool = False  # an aggregate over the whole table has made it the same in every row
@@ -182,7 +182,7 @@ class Value:
     type: str | None = None  # Spark's DDL, but only array, struct or map for those; None where it is not known
     parts: Mapping[str, "Value"] | None = None  # a struct's fields, or an array's element under EACH
     name: str | None = None  # what a SELECT calls it when it has no alias
-    contains: frozenset[str] = field(default_factory=frozenset)  # of: aggregate, window, alias, outer, abs
+    contains: frozenset[str] = field(default_factory=frozenset)  # any of aggregate, window, alias, outer and abs
     holds: tuple[Condition, ...] = ()
     hidden_columns: HiddenColumns | None = None
     constant: str | None = None  # a literal, as it was written
@@ -315,9 +315,7 @@ def chosen(sql: str, choices: Sequence[Value], conditions: Sequence[Value] = ())
     deciding = [t._replace(role=Role.CONDITION) for condition in conditions for t in condition.traces if t.source]
     operands = [*choices, *conditions]
     merged = _merge([choice for choice in choices if choice.type != "void"] or choices, deciding)
-    return Value(
-        sql, merged.traces, merged.type, merged.parts, contains=contents_of(operands), holds=conditions_of(operands)
-    )
+    return replace(merged.bare(sql), contains=contents_of(operands), holds=conditions_of(operands))
 
 
 def _merge(choices: Sequence[Value], deciding: Sequence[Trace]) -> Value:

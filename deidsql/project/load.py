@@ -155,11 +155,11 @@ class _Reader:
         self.unread |= {f"{SEEDS}.{_name_in(entry)}" for entry in sections[SEEDS]}
         for entry in sections["sources"]:
             whole = self._all(lambda node: read_source(node, self.root), [entry])
-            tables += whole[0] if whole else self._sound_tables(entry)
+            tables += whole[0] if whole else self._readable_tables(entry)
         self.unread -= {table.id for table in tables}
         return self._by_name("source", ((table.id, table.place, table) for table in tables))
 
-    def _sound_tables(self, source: Node) -> list[SourceTable]:
+    def _readable_tables(self, source: Node) -> list[SourceTable]:
         """Of a source that has a fault, those that can be read on their own."""
         found = []
         with suppress(StartError, KeyError):
@@ -212,7 +212,7 @@ def _folder(test: Template) -> str:
 
 
 def _sql_tests(files: Iterable[Template]) -> tuple[Template, ...]:
-    """As in dbt, tests/generic/ holds definitions. Namesakes go by their paths."""
+    """As in dbt, tests/generic/ holds definitions. Tests of the same name are called after their paths."""
     tests = [file for file in files if _folder(file) != "generic"]
     uses = Counter(file.name for file in tests)
     return tuple(

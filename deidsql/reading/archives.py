@@ -10,7 +10,7 @@ from deidsql.errors import DeidsqlError
 from deidsql.reading.listing import may_hold_rows, other_ending
 from deidsql.reading.options import MEGABYTE, Layout
 
-# Tables shrink to a tenth or so. What claims far more is a mistake, or is made to fill the machine.
+# Tables shrink to a tenth or so. An archive that would unpack to far more is damaged, or is a zip bomb.
 _MOST_SHRUNK = 100
 
 

@@ -50,12 +50,12 @@ def assemble(traced: Traced, extra: Sequence[Slots] = (), unfiltered: str | None
 def for_keys(query: Query, classes: set[str]) -> Query:
     """An unfiltered query of which only keys of these classes are read, so no other value goes into the vault."""
     lookups = (
-        replace(one, values_sql=_forgiving(one.values_sql) if one.class_ in classes else "SELECT '' AS value LIMIT 0")
+        replace(one, values_sql=_try_casts(one.values_sql) if one.class_ in classes else "SELECT '' AS value LIMIT 0")
         for one in query.lookups
     )
-    return replace(query, sql=_forgiving(query.sql), lookups=tuple(lookups))
+    return replace(query, sql=_try_casts(query.sql), lookups=tuple(lookups))
 
 
-def _forgiving(sql: str) -> str:
-    """A filter may be there to keep a cast from failing."""
+def _try_casts(sql: str) -> str:
+    """With `try_cast` for each CAST, since the filter that is gone may have kept it from failing."""
     return _CAST.sub(lambda found: "try_cast(" if found[1] else found[0], sql)

@@ -129,7 +129,7 @@ class _Reader:
         if name not in self._earlier:
             return {"": _AS_IS}
         model = self._earlier[name]
-        # What a published table does is told at that table.
+        # A change in a published table's SQL is reported for that table, and not again for its readers.
         hashes = [None] * len(model.columns) if model.published else model.meaning.columns
         return {
             column.name.lower(): own or _AS_IS + "+".join(sorted({one.column.lower() for one in column.origins}))

@@ -19,7 +19,8 @@ def rule_version(
         [(column.class_, column.data_type, column.format) for column in declared],
         sorted(upstream.items()),
         [fact for query in queries for call in query.udfs for fact in rests_on(call, project)],
-        [lookup.fake for query in queries for lookup in query.lookups],  # these stay, whatever Faker's version
+        # The vault keeps these fakes, so Faker's version does not count.
+        [lookup.fake for query in queries for lookup in query.lookups],
     ]
     subsets = {project.sources[name].subset for query in queries for name in query.sources}
     facts += sorted([one.table, str(one.fraction), str(one.where), *one.whole] for one in subsets if one)

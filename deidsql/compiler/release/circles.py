@@ -44,10 +44,8 @@ def _around(first: str, release: Mapping[str, Exposure], waiting: Collection[str
     for role in (KeyRole.PERSON, KeyRole.ROW):
         for space in dict.fromkeys(key.space for key in keys if key.role == role):
             found = list(members_of(release, space, role == KeyRole.PERSON))
-            chosen = tuple(one.table for one in found if one.table in waiting)
-            members = tuple(
-                one for one in found if all(link.table in chosen or link.table not in waiting for link in one.links)
-            )
+            later = set(waiting) - {one.table for one in found}  # these have no rows yet, so no link can use them
+            members = tuple(one for one in found if later.isdisjoint(link.table for link in one.links))
             if len(members) > 1 and first in (one.table for one in members):
                 chosen = tuple(one.table for one in members if one.table in waiting)
                 return Circle(chosen, members, role == KeyRole.PERSON)

@@ -24,10 +24,8 @@ def clashes(tables: Mapping[str, Exposure]) -> Iterator[Clash]:
             forms = seen.setdefault((exposure.scope, part.source_column), {})
             for other_table, other in forms.values():
                 apart = other_table != table
-                names = {
-                    one.form: f"`{f'{name}.' * apart}{one.column}`"
-                    for name, one in ((other_table, other), (table, part))
-                }
+                pairs = ((other_table, other), (table, part))
+                names = {one.form: f"`{name}.{one.column}`" if apart else f"`{one.column}`" for name, one in pairs}
                 if problem := _problem(names, part.source_column):
                     yield Clash((other_table, table), part.column, problem[0], (problem[1], *[SECOND_SCOPE] * apart))
             forms.setdefault(part.form, (table, part))

@@ -34,7 +34,7 @@ class Join:
 
 
 def joins(tables: Mapping[str, Exposure]) -> Iterator[Join]:
-    """The joins that tell more than one table does by itself."""
+    """The joins that show more of a person than any of their tables does alone."""
     for scope in dict.fromkeys(exposure.scope for exposure in tables.values()):
         release = {name: exposure for name, exposure in tables.items() if exposure.scope == scope}
         keys = [key for exposure in release.values() if exposure.traits for key in exposure.keys]

@@ -278,7 +278,7 @@ def _call_udf(name: str, /, *arguments: Any) -> str:
 
 
 def _check_defined(values: list[Any]) -> None:
-    """Jinja hands an undefined name to a function without a word."""
+    """Jinja passes an undefined name to a function as an object, which raises the error only when it is printed."""
     for value in values:
         if isinstance(value, Undefined):
             str(value)

@@ -57,9 +57,8 @@ def find_subjects(model: CompiledModel, relation: Relation, sources: Mapping[str
         return Counted(subjects, tuple(hidden))
     # `patients.id` and `visits.patient_id` name the same people. Two emails may be a doctor's and a patient's.
     kinds = {str(subject_kind(sources[source])) for source, _ in _owners(quasi) if source not in missing}
-    lost = tuple(
-        one for one in missing if (kind := str(subject_kind(sources[one]))) not in kinds or not kind.endswith(" id")
-    )
+    covered = {kind for kind in kinds if kind.endswith(" id")}
+    lost = tuple(source for source in missing if subject_kind(sources[source]) not in covered)
     unknown = _without_subject(model, quasi, sources, bool(counted))
     return Counted((unknown,), (), lost) if unknown else Counted(subjects, tuple(hidden), lost)
 

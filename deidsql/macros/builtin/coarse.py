@@ -53,7 +53,7 @@ def _in_ranges(given: Any) -> Protection:
     )
 
 
-@macro(_in_ranges, "SQL", _MEASURES, bins=_edges, labels=check.texts)
+@macro(_in_ranges, "SQL", _MEASURES, bins=_edges)
 def generalize(site: Site, c: Value, bins: Sequence[float], labels: Sequence[str] | None = None) -> Value:
     """The bucket that a number falls in. `bins=[0, 18, 65]` gives `[0, 18)` and `[18, 65]`, or the two `labels`; a
     number outside them gives NULL.

@@ -63,14 +63,8 @@ def _scrubbed(given: Any) -> Protection:
     _scrubbed,
     "UDF",
     _TAKES,
-    known=check.expressions,
-    entities=check.texts,
-    keep=check.texts,
     replacement=_replacement,
-    shift_dates=check.boolean,
-    subject=check.expression,
     other_languages=check.choice("replace", "patterns"),
-    reason=check.reason,
     waives="Some kinds of identifier stay in the text",
     edition=Edition(scrub_edition, "were scrubbed by an earlier detector, and may hold identifiers that today's finds"),
 )
@@ -224,7 +218,6 @@ def _total(calls: Sequence[str]) -> str:
     ),
     "SQL",
     _TAKES,
-    reason=check.reason,
     waives="Names stay in the text",
 )
 def scrub_patterns(site: Site, c: Value, reason: str) -> Value:

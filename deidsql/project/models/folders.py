@@ -21,7 +21,7 @@ def read_folders(node: Node, root: Path, project: str, path: tuple[str, ...] = (
             folders[key] = entry
 
     def read(key: str | None) -> list[FolderConfig]:
-        if key is None:
+        if key is None:  # this folder's own settings
             return [FolderConfig(path, replace(node, content=settings).fields(CONFIG), node.place)]
         return read_folders(folders[key], root, "", path if key == project else (*path, key))
 

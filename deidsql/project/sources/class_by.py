@@ -50,9 +50,8 @@ def check_neighbours(columns: Sequence[SourceColumn], subject: str | None) -> No
     for column in columns:
         if column.until and other(column, "until", column.until).class_ not in ("date", None):
             raise StartError("`until` names a column of the class `date`, such as a death's", place=column.place)
-        if column.class_by and (
-            problem := _problem(column, other(column, "class_by", column.class_by.column), subject)
-        ):
+        code = column.class_by and other(column, "class_by", column.class_by.column)
+        if code and (problem := _problem(column, code, subject)):
             raise StartError(*problem, place=column.place)
 
 

@@ -122,9 +122,8 @@ def _recursive(cte: exp.CTE, sql_name: str, scope: Scope) -> Relation:
         raise DeidsqlError("a recursive CTE is a first SELECT, UNION ALL and a step, without CTEs of its own")
     scope.draft.recursive = True
     relation = trace_query(union.this, scope)
-    relation = replace(
-        relation, columns=tuple(replace(c, value=replace(c.value, coded=None)) for c in relation.columns)
-    )
+    unlinked = tuple(replace(column, value=replace(column.value, coded=None)) for column in relation.columns)
+    relation = replace(relation, columns=unlinked)
     for _ in range(_MOST_ROUNDS):
         so_far = Relation(sql_name, renamed(relation.columns, cte.args["alias"]))
         before = _origins(relation)

@@ -101,13 +101,10 @@ def _equalities_here(scope: Scope) -> int:
 
 def with_revealed(columns: Sequence[Output], tests: Sequence[Value], scope: Scope) -> tuple[Output, ...]:
     """If a test such as `day = born` shows which rows match, the unprotected columns take the raw origin."""
-    shown = scope.draft.equalities.hold_revealed(tests)
-    return tuple(
-        replace(c, value=scope.draft.equalities.apply(c.value))
-        if shown and not any(trace.steps for trace in c.value.traces)
-        else c
-        for c in columns
-    )
+    known = scope.draft.equalities
+    if not known.hold_revealed(tests):
+        return tuple(columns)
+    return tuple(c if any(t.steps for t in c.value.traces) else replace(c, value=known.apply(c.value)) for c in columns)
 
 
 def without_duplicates(columns: Sequence[Output]) -> tuple[Output, ...]:
