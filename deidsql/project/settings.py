@@ -61,8 +61,8 @@ def read_settings(
         raise together([*fatal, *(one for one in faults if one.place not in templated_lines(text, FILE))])
     errors += faults
     folders = tuple(folder for layer in fields.get("models", ()) for folder in layer)
-    values = {"name": ""} | {key: value for key, value in fields.items() if key not in (*own, "vars")}
-    settings = Settings(**values, vars=known_vars, target=target, folders=folders)
+    given: dict[str, Any] = {"name": ""} | {key: value for key, value in fields.items() if key not in (*own, "vars")}
+    settings = Settings(**given, vars=known_vars, target=target, folders=folders)
     if not faults:
         with gathering(errors, FILE):
             settings = _located(settings, root)
