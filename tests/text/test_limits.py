@@ -10,6 +10,7 @@ import sys
 
 import pytest
 import regex
+from deidsql.text.sql_patterns import SCRUB_PATTERNS
 
 import deidsql.text
 from deidsql.errors import WorkerError
@@ -17,7 +18,6 @@ from deidsql.text import detect
 from deidsql.text.entities import ENTITIES
 from deidsql.text.finders.patterns import numbers, shapes
 from deidsql.text.languages.pack import LANGUAGES, pack
-from deidsql.text.sql_patterns import SCRUB_PATTERNS
 from tests.text.scrubbing import STOCK, scrub, scrub_all
 
 REPEATS = (
@@ -65,7 +65,9 @@ def test_no_pattern_backtracks_without_end():
     for own in map(pack, LANGUAGES):
         if own.code in ("en", "es"):  # every language fills the same shapes
             patterns.update(map(own.shape, own.patterns.keys() - ENTITIES))
-        patterns.update([numbers._candidate(own), *_patterns(shapes.shapes_by_need(own))])
+        for needed, finds in shapes._finds_by_need(own):
+            sources = [find[key] for find in finds for key in ("pattern", "not_after") if key in find]
+            patterns.update([needed, *map(own.compiled, [numbers._CANDIDATE, *sources])])
     patterns.update(regex.compile(pattern) for _, pattern in SCRUB_PATTERNS)
     assert len(patterns) > 100
     previous = signal.signal(signal.SIGVTALRM, lambda *_: pytest.fail(f"{pattern.pattern} on {repeat!r}"))

@@ -113,6 +113,10 @@ def test_any_mix_of_wrappings_maps_back_into_the_source_and_never_onto_the_synta
         "=C3=A9",
         "=?a?q?b?=",
         "&amp;",
+        "{\\rtf1 ",
+        "\\u-10179?",
+        "<td>",
+        "\n# ",
     ]
     bits += [
         '{"a":',

@@ -24,6 +24,8 @@ patterns:
   path: ['[^\s<>"`|\\\0\u3000-\u30ff]*[^\s<>"`|\\\0\u3000-\u30ff''.,;:!?)\]}*]']
   host: ['(?<![\w@.-])(?:[A-Za-z0-9][A-Za-z0-9-]{0,62}+\.){1,8}']
   client: ['\b(?:mysql\w*|mariadb|psql|pg_\w+|curl|mongo\w*|(?:docker|az|oc) login|sshpass)\b.{0,200}?']
+  # Of a vCard's property: what stands between its name and its value.
+  card_value: ['(?:;[^:\n]{0,200}+)?:;*+([^\n]{0,300}[^\W_])']
 
 finds:
   - type: SECRET # letters, a digit and a sign, anywhere in a text that speaks of a password
@@ -95,6 +97,28 @@ finds:
     needs: '@|u/'
     pattern: >-
       (?<![\w@])@(?!(?:\d+(?:[ap]m)?|Override|property|param|staticmethod|classmethod|dataclass)\b)\w(?:[\w.-]{0,38}\w)?(?![\w(])|(?<![\w/])/?u/[\w-]{3,30}
+  - type: USERNAME # a mention, as Slack stores it
+    needs: '@|u/'
+    pattern: '<@\w{1,20}\|([^<>|\n]{1,80})>'
+  - type: USERNAME # and as Jira does
+    needs: '~'
+    pattern: '\[~(\w[\w.:-]{1,80})\]'
+  - type: PERSON # in a vCard, or an invitation's attendee
+    needs: ':(?i:vcard)|;CN='
+    pattern: '(?im)^(?:\w{1,9}\.)?(?:f?n|nickname|sort-string){{card_value}}|;cn="?([^";:\n]{1,80})'
+  - type: ADDRESS
+    needs: ':(?i:vcard)'
+    pattern: '(?im)^(?:\w{1,9}\.)?(?:adr|label){{card_value}}'
+  - type: DATE_TIME
+    needs: ':(?i:vcard)'
+    pattern: '(?im)^(?:bday|anniversary){{card_value}}'
+  # In X12, as health claims are sent: a person's names or a contact's, and the lines of an address.
+  - type: PERSON
+    needs: '\*'
+    pattern: '\b(?:NM1\*\w\w\w?\*1|PER\*\w\w)\*([^*~\n]{1,60}(?:\*[^*~\n]{1,60}){0,2})'
+  - type: ADDRESS
+    needs: '\*'
+    pattern: '(?:^|[~\n])N[34]\*([^~\n]{1,120})'
   - type: USERNAME # of a home folder
     needs: '[/\\]'
     pattern: '(?:/home/|/[Uu]sers/(?!me\b)|(?i:\\users\\{1,2}|\\documents and settings\\{1,2}))(\w[\w.-]*(?: \w+(?=[\\/]))?)'

@@ -112,6 +112,7 @@ class Pack:
         """The alternatives apart. To search for each in turn is faster than for all at once."""
         return [self.compiled(pattern) for pattern in self.patterns[name]]
 
+    @cache  # noqa: B019
     def compiled(self, pattern: str) -> re.Pattern[str]:
         source = self.written_out(pattern)
         if r"\p{" not in source and "(?r)" not in source:

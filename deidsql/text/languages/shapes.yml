@@ -1,8 +1,46 @@
-# The shapes of dates and addresses, as regular expressions that each language fills with its own words.
+# The shapes of numbers, dates and addresses, as regular expressions that each language fills with its own words.
 # A pattern is a list of alternatives, and a pack's `patterns` add to it. <<title kin>> stands for any word of those
 # roles, and {{house}} for another pattern. Where a match has a group, the last group is the find.
 
 patterns:
+  # Numbers that go whatever stands around them.
+  ssn: ['\d{3}([-. ])\d\d\1\d{4}']
+  card: ['[2-6]\d{3}(?:(?:[-. ]{1,3}\d{4}){3}(?:[- ]\d{1,3})?|[- ]\d{6}[- ]\d{4,5})']
+  phone:
+    - '\+[1-9 ][^.]{7,}|\+\d{1,3}(?:\.\d+){2,}'
+    - '0\d(?:(?:\.\d\d){4}|(?:\.\d{3,4}){2})'
+    - '(?:1[-. ]?)?\(?\d{3}\)?[-. ]{1,3}\d{3}[-. ]{1,3}\d{4}{{extension}}?'
+  extension: [' ?(?i:x|ext\.?|extension) ?\d{1,6}']
+  iban: ['(?<![^\W_])(?=[A-Za-z]{2}\d\d)(?i:{{iban_country}})(?=(?:[A-Za-z -]{0,21}+\d){10})\d\d(?:[A-Za-z0-9]{11,30}|{{iban_groups}})\b']
+  iban_country:
+    - A[DELTZ]|B[AEGHRY]|C[HRYZ]|D[EKO]|E[EGS]|F[IOR]|G[BEILRT]|H[RU]|I[ELQST]|JO|K[WZ]|L[BCITUVY]|M[CDEKRTU]|N[LO]
+    - P[KLST]|QA|R[OS]|S[ACEIKM]|T[LNR]|UA|V[AG]|XK
+  iban_groups: ['(?:[ -][A-Za-z]{4})?(?:[ -](?=[A-Za-z]{0,3}\d)[A-Za-z0-9]{4}){2,7}(?:[ -](?=[A-Z]{0,2}\d)[A-Z0-9]{1,3})?']
+  # Numbers that stay, unless a label says otherwise.
+  round: ['(?:1[89]|20)\d\d', '[1-9]\d{0,2}0{2,}+', '[1-9]\d?0'] # a year or a round figure
+  amounts: ['{{round}}(?:[-/ ]+{{round}}(?!\d)){0,4}', '(?:1[89]|20)\d\d[-/ ]\d\d', '[1-9]\d{0,2}(?:[ .]\d{3})*[ .]000']
+  ordinary:
+    - '\+?\d+\.\d+|[\d.]+[eE][-+]?\d+|0[xX][0-9A-Fa-f]{1,16}' # a decimal, or a hex code
+    - '\d{1,3}(?:\.\d{1,5}+){1,3}[-_.a-z][\w.-]*|[vV]\d+\.[\w.-]*' # a version
+    - '\d+(?:[xX]\d+)+[a-z]*|\d{1,4} [xX] \d+' # a size
+    - '\d{1,6}(?:[./-]\d{1,6}){0,2}{{glued_unit}}(?:[-/]\w+)*'
+    - '97[89](?:-\d+){4}|i[3579]-\d{4,5}[A-Z]{0,2}' # a book, or a processor
+  glued_unit: ['-?[a-z]{2,12}', '[kmvwpxsgh]', '-?(?i:[kmgt]i?b|[kmg]?hz|m[glms]|mah|k[gmw]h?|iu|[ap]m)']
+  # The codes of faults, standards and orders. A passport or a plate may start with the same letters.
+  of_a_thing: ['(?i:CVE|CWE|KB|RFC|ISO|IEC|ORA|ERR|ERROR|SQL|HTTP|ICD|SKU|ORD|ORDER|INV|TKT|INC|RMA|NCT)[-_]?\d[\d._-]*+([\w.-]*)']
+  # The words beside a number.
+  priced: ['(?:[$€£¥₹]|\b(?:USD|EUR|GBP|CAD|AUD|INR|JPY|CHF|CNY|SEK|NOK|DKK|PLN|TRY|Rs\.?)) ?$']
+  measured: [' ?[%°€£]', '[ -]?<<measure>>\b(?!''|[ _]?[:=#])', '/(?:mm|[mμu]l)']
+  counted: ['[ -]?<<count>>\b(?!''|[ _]?[:=#])']
+  # Whatever is numbered in these words is one of a kind: a plot, a permit, a decision.
+  numbered: ['(?i:\b(?:nos?\.|nrs?\.?|numbers?|n[uú]m[eé]ro|n\.? ?°)|nummer):? ?$']
+  after_a_plural: ['(?i:\b(?:nos\.?|numbers|ids):? [\d/, -]++(?:(?:and|or) )?$)']
+  # In capitals, these are still words, and no group of a plate or a licence number.
+  no_group:
+    - I|IS|WAS|ARE|NO|NR|NUM|NUMBER|CODE|ENDING|ID|ON|IN|AT|TO|OF|AND|FOR|THE|OR|BY|BUT|NOT|HAS
+    - DOB|SSN|MRN|VIN|PIN|NHS|DL|CC|NPI|ZIP|CVV|EXP|TEL|FAX
+  groups_after: ['(?: (?!{{no_group}}\b)(?:(?=[A-Z-]{0,11}\d)[A-Z0-9-]{2,12}|[A-Z]{1,3})(?![\w:'']|[.,]\d)){1,4}']
+
   # Dates.
   day: ['3[01]|[12]\d|0?[1-9]']
   month_number: ['1[0-2]|0?[1-9]']

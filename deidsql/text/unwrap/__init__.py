@@ -2,21 +2,19 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from deidsql.text.entities import Find
-from deidsql.text.unwrap import characters, health, json_values, lines, markup, mime, speech, spelled
+from deidsql.text.unwrap import characters, health, lines, markup, mime, speech, spelled
+from deidsql.text.unwrap.json_values import OPENS_JSON, read_json
 from deidsql.text.unwrap.rewrite import BREAK, LabelledSpan, Rewrite
 
 __all__ = ["LabelledSpan", "Unwrapped", "plain", "unwrap"]
 
 # A step runs only on a text that passes its quick test.
 _Step = tuple[Callable[[str], object], Callable[[Rewrite], None]]
-_JSON: _Step = (
-    lambda text: ("{" in text or "[" in text) and json_values.OPENS_JSON.search(text),
-    json_values.read_json,
-)
+_JSON: _Step = (lambda text: ("{" in text or "[" in text) and OPENS_JSON.search(text), read_json)
 _TAGS: _Step = (lambda text: "<" in text, markup.read_tags)
 # Outer wrappings come first. Some come again: JSON can hold JSON, and escapes can hide either.
 _STEPS: Sequence[_Step] = (
@@ -24,11 +22,13 @@ _STEPS: Sequence[_Step] = (
     _JSON,
     (lambda text: "=?" in text or "ase64" in text or "ASE64" in text, mime.read_encoded_words),
     (lambda text: "=" in text, mime.read_quoted_printable),
+    (lambda text: "{\\rtf" in text, markup.read_rtf),
     (lambda text: "|" in text, health.read_hl7),
     _TAGS,
     (characters.MAY_BE_ESCAPED.search, characters.read_characters),
     _JSON,
     _TAGS,
+    (lambda text: "\n" in text, lines.read_comments),
     (markup.MAY_BE_MARKDOWN.search, markup.read_markdown),
     (lambda text: "\n" in text or "\r" in text, lines.read_lines),
     (lambda text: "\t" in text, lines.read_cells),
@@ -43,8 +43,7 @@ _WORD_STEPS: Sequence[_Step] = (
 _WORD = re.compile(r"[^\W_]")
 
 
-@dataclass(frozen=True)
-class Unwrapped:
+class Unwrapped(NamedTuple):
     """`text` is all that finders see. Lines at its end may read parts of the source a second way."""
 
     source: str
@@ -60,37 +59,30 @@ class Unwrapped:
         # Punctuation between two tags says nothing.
         return [find for find in finds if len(finds) == 1 or _WORD.search(self.source, find.start, find.end)]
 
+    def after(self, read: Callable[[Rewrite], None]) -> "Unwrapped":
+        read(step := Rewrite(self.text))
+        new = step.finish(self.fields)
+        return Unwrapped(self.source, *new, (*self.steps, step)) if new else self
+
 
 def unwrap(source: str) -> Unwrapped:
-    text, steps = source, list[Rewrite]()
+    view = Unwrapped(source, source)
     for applies, read in _STEPS:
-        if applies(text):
-            text = _take(read, text, steps)
-    words = text.split() if len(text) < 1000 else {word[:200] for word in text.split()}  # they stay in memory
+        if applies(view.text):
+            view = view.after(read)
+    words = view.text.split() if len(source) < 1000 else {word[:200] for word in view.text.split()}  # they are cached
     for index in sorted(frozenset[int]().union(*set(map(_steps_for, words)))):
-        text = _take(_WORD_STEPS[index][1], text, steps)
-    if "\n" in text:  # by now, numbers that were said are digits
-        text = _take(lines.read_turns, text, steps)
-    fields: list[LabelledSpan] = []
-    for step in steps:
-        fields = [field for field in map(step.forward, fields) if field.start < field.end] + step.fields
-    return Unwrapped(source, text.replace(BREAK, "\n"), fields, steps)
+        view = view.after(_WORD_STEPS[index][1])
+    if "\n" in view.text or view.text.count(": ") > 1:  # by now, numbers that were said are digits
+        view = view.after(lines.read_turns)
+    return view._replace(text=view.text.replace(BREAK, "\n")) if BREAK in view.text else view
 
 
 def plain(value: str) -> str:
     """A single value, such as a name to look for, with its characters as `unwrap` would give them."""
-    return _take(characters.read_characters, value, []) if characters.MAY_BE_ESCAPED.search(value) else value
+    return Unwrapped(value, value).after(characters.read_characters).text
 
 
 @lru_cache(maxsize=50_000)
 def _steps_for(word: str) -> tuple[int, ...]:
     return tuple(index for index, (applies, _) in enumerate(_WORD_STEPS) if applies(word))
-
-
-def _take(read: Callable[[Rewrite], None], text: str, steps: list[Rewrite]) -> str:
-    """The text after one step, which is added to `steps` if it did anything."""
-    read(step := Rewrite(text))
-    if (new := step.finish()) is None:
-        return text
-    steps.append(step)
-    return new

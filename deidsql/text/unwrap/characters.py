@@ -17,11 +17,15 @@ _LOOK_ALIKES = dict(
 )
 _PUNCTUATION = dict(zip("’‘ʼ´“”−⁄∕。․·", "''''\"\"-//...", strict=True))
 JSON_ESCAPE = r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}|\\[\\/\"nrt]"
+_ACCENTS = dict(zip("`'^~\"", "\u0300\u0301\u0302\u0303\u0308", strict=True))  # as LaTeX writes them
+_BYTE = r"(?:%|\\x)"
+_MORE = rf"{_BYTE}[89ABab][0-9A-Fa-f]"  # a further byte of the same character
 _WRITTEN = re.compile(
     # The `\n` of C:\Users\nancy or CORP\nancy is no line break.
-    rf"(?P<path>\b[A-Za-z]:\\(?!\\)[ -~]{{0,200}}|\b[A-Z]{{2,15}}\\(?=[nrt][a-z]))|{JSON_ESCAPE}"
-    r"|&(?:amp;)?(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]{2,10});"
-    r"|%(?:25)?[0-7][0-9A-Fa-f]|%[CDcd][0-9A-Fa-f]%[89ABab][0-9A-Fa-f]|%[Ee][0-9A-Fa-f](?:%[89ABab][0-9A-Fa-f]){2}"
+    r"(?P<path>\b[A-Za-z]:\\(?!\\)[ -~]{0,200}|\b[A-Z]{2,15}\\(?=[nrt][a-z]))"
+    r"""|\\[`'^~"]\{[A-Za-z]\}|\{\\[`'^~"][A-Za-z]\}"""
+    rf"|{JSON_ESCAPE}|&(?:amp;)?(?:#[0-9]{{1,7}}|#[xX][0-9a-fA-F]{{1,6}}|[A-Za-z]{{2,10}});"
+    rf"|(?:%25|{_BYTE})[0-7][0-9A-Fa-f]|{_BYTE}[CDcd][0-9A-Fa-f]{_MORE}|{_BYTE}[Ee][0-9A-Fa-f]{_MORE}{_MORE}"
     r"|[^\W\d_][\u0300-\u036f]{1,4}|[^\x00-\x7f]"
 )
 # Most text in our languages has nothing else to decode than these letters, which are plain already.
@@ -57,8 +61,10 @@ def plain_character(written: str) -> str:
 
 
 def _unescape(written: str) -> str:
-    if written[0] == "%":
-        return unquote(unquote(written))
+    if written.startswith(("%", "\\x")):
+        return unquote(unquote(written.replace("\\x", "%")))
+    if written[-1] == "}":
+        return written[-2] + _ACCENTS[written.lstrip("{")[1]]
     if written[0] == "&":
         return html.unescape(html.unescape(written))
     if written.startswith("\\u"):

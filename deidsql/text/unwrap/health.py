@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from deidsql.text.unwrap.rewrite import BREAK, Rewrite
+from deidsql.text.unwrap.rewrite import BREAK, LabelledSpan, Rewrite
 
 _TABLES = yaml.safe_load(Path(__file__).with_suffix(".yml").read_text(encoding="utf-8"))
 _HL7 = {
@@ -49,29 +49,26 @@ def read_hl7(new: Rewrite) -> None:
             field += mark == "|"
             component = 1 if mark in "|~" else component + (mark == "^")
             is_typed = (name, field, 1) in _HL7
-            gap = BREAK if mark in "|~" or is_typed else ", " * bool(part[2])
-            new.drop(part.start(), start, "" if new.last in (BREAK, "") else gap)
-            since, entity = new.length, _HL7.get((name, field, component))
+            is_first = mark in "|~" or is_typed or new.written_before(part.start()) == BREAK
+            entity = _HL7.get((name, field, component))
             is_code = _KIND.fullmatch(part[2]) if is_typed else _CODED.match(new.source, start)
-            if not entity and (is_code or (name == "MSH" and field in (2, 9, 12))):
-                new.drop(start, end)
-                continue
-            for escape in _HL7_ESCAPE.finditer(new.source, start, end):
-                new.swap(*escape.span(), _ESCAPED.get(escape[0][1], "\n"))
-            new.keep(end)
+            is_hidden = not entity and (is_code or (name == "MSH" and field in (2, 9, 12)))
+            new.drop(part.start(), end if is_hidden else start, BREAK if is_first else ", " * bool(part[2]))
+            new.decode(_HL7_ESCAPE, lambda escape: _ESCAPED.get(escape[1], "\n"), start, end)
             entity = entity or ("DATE_TIME" if _TIMESTAMP.fullmatch(part[2]) else None)
             if entity and part[2].strip('" '):
-                new.name(since, f"{name}-{field}", _by_value(entity, part[2]))
+                new.fields.append(LabelledSpan(start, end, f"{name}-{field}", _by_value(entity, part[2])))
         new.drop(segment.end(), segment.end(), BREAK)
 
 
-def entity_in_fhir(path: Sequence[str], value: str) -> str | None:
-    entity = _FHIR.get(".".join(path[-2:])) or _FHIR.get(path[-1])
-    if path[-1] == "given" and "name" not in path:  # as in {"dose": {"given": "yes"}}
-        return None
+def meaning_of(path: Sequence[str], value: str) -> tuple[str, str | None]:
+    """The label of a value in JSON or XML, and its type if FHIR fixes one."""
+    label = ".".join(path[-2:])
     if path[-1] == "reference" and re.fullmatch(r"(?:Patient|Practitioner|RelatedPerson|Person|Encounter)/\S+", value):
-        return "MEDICAL_ID"
-    return entity and _by_value(entity, value)
+        return label, "MEDICAL_ID"
+    is_a_verb = path[-1] == "given" and "name" not in path  # as in {"dose": {"given": "yes"}}
+    entity = None if is_a_verb else _FHIR.get(label) or _FHIR.get(path[-1])
+    return label, entity and _by_value(entity, value)
 
 
 def is_fhir_code(path: Sequence[str], value: str) -> bool:

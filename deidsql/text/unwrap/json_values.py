@@ -1,12 +1,13 @@
 """JSON as lines of `key: value`, also where it is cut short, stands in a log line or has Python's quotes."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
 from deidsql.text.unwrap.characters import JSON_ESCAPE, plain_character
-from deidsql.text.unwrap.health import entity_in_fhir, is_fhir_code
-from deidsql.text.unwrap.rewrite import BREAK, Rewrite
+from deidsql.text.unwrap.health import is_fhir_code, meaning_of
+from deidsql.text.unwrap.rewrite import BREAK, LabelledSpan, Rewrite, joined
 
 _OBJECT = r"""\{\s*+(?:"[^"\n]{0,200}+"|'[^'\n]{0,200}+')\s*+:"""
 OPENS_JSON = re.compile(rf"""{_OBJECT}|\[\s*+(?:"|{_OBJECT})|\A\s*+\[(?=[\s\[\d,.nul-]*+[\]"{{])""")
@@ -49,31 +50,25 @@ def bare_numbers(text: str) -> list[tuple[int, int]]:
 
 
 def read_json(new: Rewrite) -> None:
-    lists: dict[tuple[_Path, bool], list[tuple[int, int]]] = {}  # the strings under each path, and its whole numbers
+    lists = defaultdict[tuple[_Path, bool], list[tuple[int, int]]](list)  # each path's strings, and its whole numbers
     has_names = "family" in new.source and "given" in new.source  # as in a part of a FHIR resource
     for token, path in _tokens(new.source):
         if not (token["string"] or token["number"]):
-            new.drop(*token.span(), "" if new.last == BREAK and new.done == token.start() else BREAK)
+            new.drop(*token.span(), BREAK)
             continue
         start, end = token.span("number") if token["number"] else (token.start("string") + 1, token.end("string") - 1)
         value = new.source[start:end]
-        new.drop(token.start(), start)
-        since = new.length
-        if not token["key"] and is_fhir_code(path, value):
-            new.drop(start, end)
-        elif token["number"]:
+        new.drop(token.start(), end if not token["key"] and is_fhir_code(path, value) else start)
+        if token["number"]:  # it goes whole or not at all
             new.swap(start, end, value)
-        else:
-            for escape in _ESCAPE.finditer(new.source, start, end):
-                new.swap(*escape.span(), plain_character(escape[0]))
-            new.keep(end)
+        new.decode(_ESCAPE, plain_character, start, end)
+        new.drop(end, token.end(), ": " if token["key"] else BREAK)
         if not token["key"]:
             path = ("name", path[-1]) if has_names and path[-1:] in (("family",), ("given",)) else path
             if path:
-                new.name(since, ".".join(path[-2:]), entity_in_fhir(path, value))
+                new.fields.append(LabelledSpan(start, end, *meaning_of(path, value)))
             if token["string"] or value.isdigit():
-                lists.setdefault((path, bool(token["string"])), []).append((start, end))
-        new.drop(end, token.end(), ": " if token["key"] else BREAK)
+                lists[path, bool(token["string"])].append((start, end))
     _read_word_lists(new, lists)
 
 
@@ -86,4 +81,4 @@ def _read_word_lists(new: Rewrite, lists: Mapping[tuple[_Path, bool], list[tuple
         if len(words) > 1 and (is_named or not said.isdisjoint(pairwise(word.strip().lower() for word in words))):
             are_spaced = any(word.startswith(" ") for word in words)
             gaps = ["" if are_spaced or _TIGHT.search(f"{a[-1:]}\n{b[:1]}") else " " for a, b in pairwise(words)]
-            new.aside_joined(lists[path, are_strings], gaps)
+            new.aside(*joined(lists[path, are_strings], gaps))

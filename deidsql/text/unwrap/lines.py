@@ -7,7 +7,7 @@ import regex
 
 from deidsql.text.faker_lists import given_names
 from deidsql.text.languages.pack import LANGUAGES, fold, pack
-from deidsql.text.unwrap.rewrite import BREAK, Rewrite
+from deidsql.text.unwrap.rewrite import BREAK, Part, Rewrite, joined
 
 _QUOTE = r"(?:[ \t]*+(?:>|\| (?![^|\n]*+\|)))"
 _QUOTED = re.compile(rf"{_QUOTE}++ ?")
@@ -17,16 +17,24 @@ _STARTS_ANEW = re.compile(
     r"[^\W\d][\w .'/#-]{0,24}[:=]|[*•-] |\d\d?[.)] |\[?\d{4}-\d\d-\d\d[ T]\d|\d\d:\d\d|\d\d\.\d\d\.\d{4}"
 )
 _TABLE = re.compile(r"[|\t]|[,;]\S*[,;]\S")
-_SPLIT_OVER_CELLS = re.compile(r"(?<![\w.-])(?:\(?\d{3}\)?\t\d{2,3}|\d{4}\t\d{4}\t\d{4})\t\d{4}(?![\w.])")
+_SPLIT_OVER_CELLS = regex.compile(
+    r"(?<![\w.-])(?:\(?\d{3}\)?(?P<gap>\t)\d{2,3}|\d{4}(?:(?P<gap>\t)\d{4}){2})(?P<gap>\t)\d{4}(?![\w.])"
+)
+_COMMENTS = regex.compile(
+    r"(?m)^[ \t]*+(?P<mark>(#|//|--|;|\*(?<=/\*.*\n[ \t]+\*)) ).*+(?:\n[ \t]*+(?P<mark>\2 ).*+)++"
+)
 # Two words on either side of a line break that may be one number or one email.
 _ONE_WORD = re.compile(
     r"[\dA-Z]\n[\dA-Z](?![a-z])|[-/@_]\n|\n[-@.]\S|\d\.\n\d|@[\w-]*(?:\.\w?|\.co)?\n[a-z]|\w[._]\w*\n[a-z\d][\w.]*@"
 )
 _STARTS_A_STREET = re.compile(r"\b\d{1,5}(?: [A-Z][a-z]+){1,2}$")
+# After a speaker's digits come a reply with none but its time, and the same speaker. Or else the next subtitle comes.
+_CLOCK = r"[\[(]?\d\d?:[\d:.,]*\d[\])]?"
+_REPLY = rf"(?!{BREAK})\s(?:(?>{_CLOCK})|[^\d{BREAK}]){{0,70}}?(?P=speaker)(?: {_CLOCK})?: "  # it holds no number
+_NEXT_SUBTITLE = r"\s++(?:\d++\s++)?[\d:.,]++ --> [\d:.,]++\s++"
 _OVER_TURNS = regex.compile(
-    r"(?m)^(?P<speaker>[^\W\d][\w ]{0,20}: )?(?P<said>[^\r\n]*+(?<=\d[.,]?))(?:[.,]?"
-    r"(?:(?:\r?\n[^\d\r\n]{0,40}+)?\r?\n(?P=speaker)|\s++(?:\d++\s++)?[\d:.,]++ --> [\d:.,]++\s++)"
-    r"(?P<more>\d++(?:[ -]\d++)*+)){1,6}"
+    rf"(?m)(?:\b(?P<speaker>[^\W\d]\w{{0,20}}+(?: \d)?)(?: {_CLOCK})?: |^)(?P<said>[^\r\n{BREAK}]{{0,2000}}?\d)"
+    rf"(?:[.,]?(?:(?(speaker){_REPLY}|(?!))|{_NEXT_SUBTITLE})(?P<more>\d++(?:[ -]\d++)*+)){{1,6}}"
 )
 _REACH = 48  # how much of the two lines is read across their joint
 
@@ -46,7 +54,7 @@ def read_lines(new: Rewrite) -> None:
     ends = list(_LINE_END.finditer(source, new.done))
     edges = [new.done, *chain.from_iterable(end.span() for end in ends), len(source)]
     lines = list(zip(edges[::2], edges[1::2], strict=True))
-    joints: list[list[str | tuple[int, int]]] = []  # each is the lines that one value may run over
+    joints: list[list[Part]] = []  # each is the lines that one value may run over
     for line_end, (above, below) in zip(ends, pairwise(lines), strict=True):
         left, right = source[slice(*above)].rpartition(BREAK)[2], source[slice(*below)].partition(BREAK)[0]
         goes_on = left and right and not (_STARTS_ANEW.match(right) or _TABLE.search(f"{left[-200:]} {right[:200]}"))
@@ -76,16 +84,22 @@ def read_turns(new: Rewrite) -> None:
     """A caller gives a number in parts, between the agent's replies or over two subtitles."""
     new.asides_are_joints = True
     for run in _OVER_TURNS.finditer(new.source):
-        end = run.start("said") + len(run["said"].rstrip(".,"))
-        first = (max(run.start("said"), end - _REACH), end)
-        new.aside_joined([first, *run.spans("more")], repeat(" "))
+        start, end = run.span("said")
+        new.aside(*joined([(max(start, end - _REACH), end), *run.spans("more")], repeat(" ")))
+
+
+def read_comments(new: Rewrite) -> None:
+    """A program's comment marks each of its lines, as a quotation does."""
+    for comment in _COMMENTS.finditer(new.source):
+        for mark in comment.spans("mark"):
+            new.drop(*mark)
 
 
 def read_cells(new: Rewrite) -> None:
     """A form has a box for each group of a phone, card or social security number."""
     for number in _SPLIT_OVER_CELLS.finditer(new.source):
-        for gap in re.finditer("\t", number[0]):
-            new.drop(number.start() + gap.start(), number.start() + gap.end(), " ")
+        for gap in number.spans("gap"):
+            new.drop(*gap, " ")
 
 
 def read_run_together(new: Rewrite) -> None:
@@ -95,7 +109,7 @@ def read_run_together(new: Rewrite) -> None:
         parts = list(_PART.finditer(new.source, word.start(), word.start() + len(stem or word[0])))
         is_key = word[0][0].islower() and new.source.startswith(":", word.end())
         if 0 < len(parts) < 12 and not is_key and (is_file or _may_name_someone([fold(part[0]) for part in parts])):
-            new.aside_joined([part.span() for part in parts], repeat(" "))
+            new.aside(*joined((part.span() for part in parts), repeat(" ")))
 
 
 def _may_name_someone(parts: list[str]) -> bool:

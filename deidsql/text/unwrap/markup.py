@@ -1,10 +1,12 @@
-"""HTML, XML and Markdown. Attributes, comments and the targets of links are read after the text."""
+"""HTML, XML, Markdown and RTF. Attributes, comments and the targets of links are read after the text."""
 
 import re
 
+import regex
+
 from deidsql.text.faker_lists import given_names
-from deidsql.text.unwrap.health import entity_in_fhir, is_fhir_code
-from deidsql.text.unwrap.rewrite import BREAK, Rewrite
+from deidsql.text.unwrap.health import is_fhir_code, meaning_of
+from deidsql.text.unwrap.rewrite import BREAK, LabelledSpan, Rewrite
 
 # html.parser takes <ann@example.com> and <Ann Lee> for tags, and is quadratic on unclosed ones before Python 3.13.
 _TAG = re.compile(
@@ -24,16 +26,25 @@ _INLINE = (
 )
 _BLOCKS = """article blockquote body br button caption center dd div dl dt footer form h1 h2 h3 h4 h5 h6 head
     header hr html input li link meta o:p ol option p pre script section style table tbody textarea tfoot thead title
-    tr ul"""
+    tr ul v"""
 _GAPS = dict.fromkeys(_INLINE.split(), "") | dict.fromkeys(_BLOCKS.split(), "\n") | {"td": "\t", "th": "\t"}
 
 _MARKDOWN = re.compile(
-    r"(?P<escape>\\)(?=[!#()*+.<>@\[\]_`{|}~-])"
+    # A terminal's colours and BBCode's tags go as an escape does.
+    r"(?P<escape>\\(?=[!#()*+.<>@\[\]_`{|}~-])|\x1b\[[\d;]*+[mK]|\[/?(?:[bisu]|code|color|size)(?:=#[\da-f]{3,6})?\])"
     r"|(?P<link>\[)[^\[\]\n]{1,200}+(?P<target>\]\([^()\n]{1,2000}+\))"
     r"|(?P<mark>(?<![*~])(?:\*\*\*?|~~)|(?<![\w*`])(?:\*|_{1,3}|`))(?=[^\s*~`])(?!(?<=_)_)"
     rf"[^\n{BREAK}]{{1,120}}?(?<=[^\s\\])(?P<end>(?P=mark))(?:(?<=\*\*|~~)|(?![^\W_]))"
 )
-MAY_BE_MARKDOWN = re.compile(r"[\\*_`~\]]")
+MAY_BE_MARKDOWN = re.compile(r"[\\*_`~\]\x1b]")
+
+_RTF_DOCUMENT = regex.compile(r"(?s)(?=\{\\rtf)(\{(?:[^{}\\]++|\\.|(?1))*+\}?)")
+_RTF = re.compile(
+    r"\\(?:'(?P<byte>[0-9a-fA-F]{2})|u(?P<code>-?\d{1,5}) ?(?:\\'\w\w|\?)?|(?P<word>[a-z]++)(?:-?\d{1,10})? ?"
+    r"|(?P<sign>[\\~_*-]))|[{}]"
+)
+_RTF_GAPS = dict.fromkeys(["par", "line", "row", "sect", "page", "author", "operator", "title", "company"], "\n")
+_RTF_GAPS |= {"tab": "\t", "cell": "\t", "rquote": "'", "endash": "-", "_": "-", "~": " ", "*": " ", "\\": "\\"}
 
 
 def read_tags(new: Rewrite) -> None:
@@ -51,26 +62,23 @@ def read_tags(new: Rewrite) -> None:
         if gap is None and name not in closed and not tag["attributes"].endswith("/"):
             continue
         _read_attributes(new, tag, [*path[-2:], local])
-        if gap == "":
-            new.keep(start)
-            parts_words = not tag["close"] and new.last.islower() and source[end : end + 1].isupper()
+        if gap == "" or (gap == "\t" and tag["close"]):  # only its start parts a cell, so that an empty one counts
+            parts_words = not tag["close"] and new.written_before(start).islower() and source[end : end + 1].isupper()
             new.drop(start, end, " " if parts_words else "")
             continue
-        new.keep(new.done + len(source[new.done : start].rstrip(" \t\r\n")))
+        start = new.done + len(source[new.done : start].rstrip(" \t\r\n"))
         if tag["close"] and path[-1:] == [local]:
             if since is not None:
-                new.name(since, ".".join(path[-2:]), entity_in_fhir(path[-3:], source[start - 80 : start]))
+                new.fields.append(LabelledSpan(since, start, *meaning_of(path[-3:], source[since:start])))
             path.pop()
         since, after = None, _SPACE.match(source, end).end()  # type: ignore[union-attr]
-        gap = BREAK if gap is None else gap
-        is_spare = new.last in ("", gap, "\n", BREAK) and name.lower() != "br"
-        if tag["close"] or tag["attributes"].endswith("/") or gap != BREAK:
-            new.drop(new.done, after, "" if is_spare else gap)
-        else:  # <surname>Hope reads "surname: Hope"
-            new.drop(new.done, tag.start("name"), "" if is_spare else gap)
-            new.drop(tag.end("name"), after, ": ")
+        if gap is None and not (tag["close"] or tag["attributes"].endswith("/")):  # <surname>Hope reads "surname: Hope"
+            new.drop(start, tag.start("name"), BREAK)
+            new.drop(tag.end("name"), since := after, ": ")
             path.append(local)
-            since = new.length
+        else:
+            is_spare = gap == "\n" and name.lower() != "br" and new.written_before(start) in ("", "\n", BREAK)
+            new.drop(start, after, "" if is_spare else gap or BREAK)
 
 
 def _read_attributes(new: Rewrite, tag: re.Match[str], path: list[str]) -> None:
@@ -84,7 +92,7 @@ def _read_attributes(new: Rewrite, tag: re.Match[str], path: list[str]) -> None:
         if not key or (key == "name" and has_value):  # in <input name="city" value="Hope">, the name is a label
             new.aside(span)
         elif not (is_fhir_code(keys, value) or _is_for_looks(key.lower(), value)):
-            new.aside(one.span(1), ": ", span, label=".".join(keys[-2:]), entity=entity_in_fhir(keys, value))
+            new.aside(one.span(1), ": ", span, field=meaning_of(keys, value))
 
 
 def _is_for_looks(key: str, value: str) -> bool:
@@ -102,5 +110,15 @@ def read_markdown(new: Rewrite) -> None:
         if match["target"]:
             new.aside((match.start("target") + 2, match.end() - 1))
     for start, end in sorted(marks):
-        if start >= new.done:
-            new.drop(start, end)
+        new.drop(start, end)
+
+
+def read_rtf(new: Rewrite) -> None:
+    for document in _RTF_DOCUMENT.finditer(new.source):
+        for mark in _RTF.finditer(new.source, *document.span()):
+            if mark["byte"]:
+                new.swap(*mark.span(), bytes.fromhex(mark["byte"]).decode("cp1252", "replace"))
+            elif mark["code"]:
+                new.swap(*mark.span(), chr(int(mark["code"]) % 2**16))
+            else:
+                new.drop(*mark.span(), _RTF_GAPS.get(mark["word"] or mark["sign"], ""))

@@ -4,6 +4,7 @@ import binascii
 import re
 from email.errors import HeaderParseError
 from email.header import decode_header
+from functools import partial
 
 from deidsql.text.unwrap.rewrite import Rewrite
 
@@ -31,8 +32,7 @@ def read_encoded_words(new: Rewrite) -> None:
         start, end = match.span("payload")
         new.drop(match.start(), start)
         if match["kind"] in "Qq":
-            for escape in _IN_WORD.finditer(new.source, start, end):
-                new.swap(*escape.span(), _from_quoted(escape[0], match["charset"]))
+            new.decode(_IN_WORD, partial(_from_quoted, charset=match["charset"]), start, end)
         elif word := _from_base64(match[0].rstrip(), "replace"):
             new.swap(start, end, word)
         new.drop(end, match.end())

@@ -38,23 +38,20 @@ class _Counting:
         self._born = re.compile(rf"\b{either(words['birth'])}\b\W*(?:\w\w?\w?\W+){{0,2}}$", re.I)
         self._street = re.compile(rf"{either(words['streets'])}\b", re.I)
 
-    def read(self, text: str, places: list[int]) -> Iterator[tuple[int, int, str]]:
-        """The numbers around the number words at `places`. The patterns are too slow for all of the text."""
-        position = 0
-        for place in places:
-            runs = self._mixed.finditer(text, max(position, place - 16), place + _LONGEST) if place >= position else ()
-            if not (mixed := next((run for run in runs if run.end() > place), None)):
-                continue
-            position = mixed.end()
-            # Part of a long number may be in digits already. A short one beside a word is another number.
-            whole = "".join(self._groups(mixed[0])).replace(",", "")
-            is_one = " " not in whole and _DICTATED.search(whole) and len(self.word.findall(mixed[0])) > 1
-            for run in [mixed] if is_one else self._said.finditer(text, *mixed.span()):
-                start, end = run.span()
-                if (tail := self._next_phrase.search(run[0])) and text[end : end + 1] == " ":  # "… oh five. One more"
-                    end -= len(tail[1])
-                if written := self._in_digits(text[max(start - 25, 0) : start], text[start:end], text[end : end + 25]):
-                    yield start, end, written
+    def read(self, text: str, done: int, place: int) -> Iterator[tuple[int, int, str]]:
+        """The numbers around the number word at `place`. The patterns are too slow for all of the text."""
+        runs = self._mixed.finditer(text, max(done, place - 16), place + _LONGEST)
+        if not (mixed := next((run for run in runs if run.end() > place), None)):
+            return
+        # Part of a long number may be in digits already. A short one beside a word is another number.
+        whole = "".join(self._groups(mixed[0])).replace(",", "")
+        is_one = " " not in whole and _DICTATED.search(whole) and len(self.word.findall(mixed[0])) > 1
+        for run in [mixed] if is_one else self._said.finditer(text, *mixed.span()):
+            start, end = run.span()
+            if (tail := self._next_phrase.search(run[0])) and text[end : end + 1] == " ":  # "… oh five. One more"
+                end -= len(tail[1])
+            if written := self._in_digits(text[max(start - 25, 0) : start], text[start:end], text[end : end + 25]):
+                yield start, end, written
 
     def _in_digits(self, before: str, run: str, after: str) -> str | None:
         groups = self._groups(run)
@@ -119,18 +116,8 @@ def may_be_a_number(word: str) -> bool:
 
 
 def read_numbers(new: Rewrite) -> None:
-    places: dict[_Counting, list[int]] = {language: [] for language in _languages()}
-    before: tuple[_Counting, ...] = ()
     for word in _WORD.finditer(new.source):
-        for language in (counting := _counting_with(word[0])):
-            if language in before or word[0].lower() not in language.never_alone:
-                places[language].append(word.start())
-        before = counting
-    runs = [run for language, starts in places.items() for run in language.read(new.source, starts)]
-    for start, end, written in sorted(runs, key=lambda run: (run[0], -run[1])):
-        if start >= new.done:
-            new.keep(start)
-            since = new.length
-            new.swap(start, end, written)
-            if _DICTATED.search(written):
-                new.name(since, "dictated", "ID")
+        languages = _counting_with(word[0]) if word.start() >= new.done else ()
+        runs = [run for language in languages for run in language.read(new.source, new.done, word.start())]
+        for start, end, written in sorted(runs, key=lambda run: (run[0], -run[1])):
+            new.swap(start, end, written, ("dictated", "ID") if _DICTATED.search(written) else None)

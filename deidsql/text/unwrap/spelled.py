@@ -3,6 +3,8 @@
 import re
 from itertools import pairwise
 
+import regex
+
 from deidsql.text.languages.pack import fold
 from deidsql.text.unwrap.rewrite import Rewrite
 from deidsql.text.word_lists import Words, either, in_any_language, word_lists
@@ -17,14 +19,13 @@ _TWICE = either(word for word, sign in _SIGNS.items() if sign == "x2")
 _DIGITS = {fold(pair[:-2]): pair[-1] for words in word_lists("speech") for pair in words["numbers"] if pair[-2] == " "}
 _ALPHABET = frozenset(in_any_language("speech", "alphabet"))
 _PAUSE = r"(?:[ ,.;-]|\r?\n){1,4}"
-_UNIT = re.compile(
-    rf"(?:{_words('case')} )?(?:(?P<twice>{_TWICE}) )?"
+# Each match starts where the last one ended. An "and" goes on only after a letter that was explained.
+_UNITS = regex.compile(
+    rf"\G(?P<unit>(?:{_words('case')} )?(?:(?P<twice>{_TWICE}) )?"
     rf"(?:(?P<word>{either(_ALPHABET)})|(?P<digits>\d++|{either(_DIGITS)})"
-    rf"|(?P<letter>[^\W\d_])(?P<example>,? {_words('as_in')} (?:an? )?(?P=letter)[\w-]++)?)(?![\w'])",
-    re.I,
-)
-_NEXT = re.compile(
-    rf"{_PAUSE}(?:(?:{_words('fillers')}|(?P<joiner>{_words('joiners')}))(?<=\w\w){_PAUSE}){{0,2}}", re.I
+    rf"|(?P<letter>[^\W\d_])(?P<example>,? {_words('as_in')} (?:an? )?(?P=letter)[\w-]++)?))(?![\w'])"
+    rf"(?:{_PAUSE}(?:(?:{_words('fillers')}|(?(example){_words('joiners')}|(?!)))(?<=\w\w){_PAUSE}){{0,2}})?",
+    regex.I,
 )
 _STARTS = re.compile(
     rf"(?<![\w'.@/-])(?:\w(?=[ ,.-]{{1,3}}(?:\w\b|{_TWICE}|{_words('case')}|\d+ \w\b))"
@@ -35,24 +36,24 @@ _FIRST_WORD = re.compile(rf"\b{either(_ALPHABET)}\b", re.I)
 _ANNOUNCED = re.compile(rf"\b{_words('spell')}\b", re.I)
 
 _ENDINGS = "com|org|net|edu|gov|info|biz|io|co|uk|us|ca|au|nz|ie|eu|de|at|ch|fr|be|es|mx|ar|pt|br|it|nl"
+_IN_EMAIL = {fold(pair[:-2]): pair[-1] for pair in in_any_language("speech", "in_email")}
+_IN_EMAIL |= dict.fromkeys(map(fold, in_any_language("speech", "at")), "@")
 
 
-def _email_of(words: Words) -> tuple[re.Pattern[str], re.Pattern[str], dict[str, str]]:
-    """How an email is said, what stands between its parts, and how that is written."""
-    signs = {fold(pair[:-2]): pair[-1] for pair in words["in_email"]} | dict.fromkeys(map(fold, words["at"]), "@")
+def _email_of(words: Words) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """How an email is said, and what stands between its parts."""
     sign, at = f" {either(pair[:-2] for pair in words['in_email'])} ", f",? {either(words['at'])} "
-    dot = f" {either(word for word in signs if signs[word] == '.')} "
+    dot = f" {either(pair[:-2] for pair in words['in_email'] if pair[-1] == '.')} "
     local = rf"(?<![\w.'])(?:[b-df-hj-np-tv-x] )?\w++(?:(?:{sign}|\.| (?=\d)|(?<=\d) )\w++){{0,6}}"
     email = rf"{local}{at}[\w-]++(?: \w++)??(?:{sign}[\w-]++){{0,3}}{dot}(?:{_ENDINGS})\b(?!{at}\w+{dot})"
-    return re.compile(email, re.I), re.compile(f"{at}|{sign}| ", re.I), signs
+    return re.compile(email, re.I), re.compile(f"{at}|{sign}| ", re.I)
 
 
 _EMAILS = [_email_of(words) for words in word_lists("speech")]
-_DOTS = frozenset(word for *_, signs in _EMAILS for word in signs if signs[word] == ".")
 
 
 def is_a_dot(word: str) -> bool:
-    return word.lower() in _DOTS
+    return _IN_EMAIL.get(word.lower()) == "."
 
 
 def may_be_spelled(word: str) -> bool:
@@ -68,27 +69,17 @@ def read_spelling(new: Rewrite) -> None:
         starts += [match.start() for match in _FIRST_WORD.finditer(source)]
     end = 0
     for start in sorted(starts):
-        units, position = [], start
-        while start >= end and (unit := _UNIT.match(source, position)):
-            units.append(unit)
-            gap = _NEXT.match(source, unit.end())
-            if not gap or (gap["joiner"] and not unit["example"]):
-                break
-            position = gap.end()
+        units = list(_UNITS.finditer(source, start)) if start >= end else []
         if len(units) > 1:
-            end = units[-1].end()
-            _write(new, _without_words(units))
+            end = units[-1].end("unit")
+            # The first letter of "a U S B cable" is a word, and so is the last of "D R A Y, I am calling".
+            first = bool(re.match("[a-z] [A-Z]", source[start:end]))
+            last = bool(re.search(r"[^,.-] \w[,.] [Ia] $|[a-z] I $", source[start : end + 1]))
+            _write(new, units[first : len(units) - last] or units)
 
 
-def _without_words(units: list[re.Match[str]]) -> list[re.Match[str]]:
-    """The first letter of "a U S B cable" is a word, and so is the last of "D R A Y, I am calling"."""
-    said = units[0].string[units[0].start() : units[-1].end() + 1]
-    starts_with_one, ends_with_one = re.match("[a-z] [A-Z]", said), re.search(r"[^,.-] \w[,.] [Ia] $|[a-z] I $", said)
-    return units[bool(starts_with_one) : len(units) - bool(ends_with_one)] or units
-
-
-def _write(new: Rewrite, units: list[re.Match[str]]) -> None:
-    start, end = units[0].start(), units[-1].end()
+def _write(new: Rewrite, units: "list[regex.Match[str]]") -> None:
+    start, end = units[0].start(), units[-1].end("unit")
     said, before = new.source[start:end], new.source[max(start - 60, 0) : start]
     spelled, kinds = "", ""  # a capital letter is L, an explained one LL, a small one s, and digits are d
     for unit in units:
@@ -100,19 +91,11 @@ def _write(new: Rewrite, units: list[re.Match[str]]) -> None:
     is_spelling = re.search("[Ls]{3}|LLd|dLL", kinds) or (len(spelled) == len(kinds) > 6 and spelled.isdigit())
     is_series = len({ord(b) - ord(a) for a, b in pairwise(spelled)}) == 1 and not is_explained  # a, b, c
     if is_spelling and not is_series and not re.search(r"\w\.\w" if is_sure else "[,.]", said):
-        new.keep(start)
-        since = new.length
-        new.swap(start, end, spelled.title() if spelled.isalpha() and is_sure else spelled)
-        if is_sure and not spelled.isdigit():
-            new.name(since, "spelled", "PERSON" if spelled.isalpha() else "ID")
+        field = ("spelled", "PERSON" if spelled.isalpha() else "ID") if is_sure and not spelled.isdigit() else None
+        new.swap(start, end, spelled.title() if spelled.isalpha() and is_sure else spelled, field)
 
 
 def read_emails(new: Rewrite) -> None:
-    said = [(email, between, signs) for pattern, between, signs in _EMAILS for email in pattern.finditer(new.source)]
-    for email, between, signs in sorted(said, key=lambda one: one[0].start()):
-        if email.start() >= new.done:
-            parts, gaps = between.split(email[0]), between.findall(email[0])
-            written = (
-                signs.get(fold(gap.strip(" ,")), "") + part for gap, part in zip(["", *gaps], parts, strict=True)
-            )
-            new.swap(*email.span(), "".join(written))
+    said = [(email, between) for pattern, between in _EMAILS for email in pattern.finditer(new.source)]
+    for email, between in sorted(said, key=lambda one: one[0].start()):
+        new.swap(*email.span(), between.sub(lambda gap: _IN_EMAIL.get(fold(gap[0].strip(" ,")), ""), email[0]))

@@ -9,13 +9,15 @@ from deidsql.text.faker_lists import regions
 from deidsql.text.finders import Passage
 from deidsql.text.finders.patterns.labels import HARMLESS, label_words, with_doubt
 from deidsql.text.languages.pack import Pack, fold
+from deidsql.text.lexicon import ORDINARY
 from deidsql.text.resolve import LIKELY, STATED, Evidence
 from deidsql.text.spans import BLANK, before
 
 _WORDED = ("PERSON", "ADDRESS", "LOCATION", "USERNAME", "SECRET")
-_MAY_HAVE_FIELDS = re.compile(r"[:=|\t]")
+_MAY_HAVE_FIELDS = re.compile(r"[:=|\t]|\.\.\.\.")
 _FIELD = re.compile(
-    r"""(?<=[\w)*"'#.])(?: {0,30}[|\t] {0,30}| {0,3}(?P<sign>[:=])(?!//)[ \t]{0,30}\[?(?P<quote>["'])?)(?=[\w#\0])"""
+    r"""(?<=[\w)*"'#.])(?: {0,30}[|\t] {0,30}|(?<!\.) ?\.{4,60} ?"""
+    r"""| {0,3}(?P<sign>[:=])(?!//)[ \t]{0,30}\[?(?P<quote>["'])?)(?=[\w#\0])"""
 )
 _KEY = re.compile(r"""[^\W\d_][\w ./'#°-]*+(?:\([\w ]*\))?[*"']{0,3}$""")
 _CELL = re.compile(r"[^\n|\t]{1,80}?(?= {0,40}+(?:[\r\n|\t]|$))")
@@ -24,8 +26,13 @@ _BARE = re.compile(r"""[^\n:=]{1,60}?(?=[,;|<\t\r\n"(&*]|[.!?](?:\s|$)|  | - |$|
 # An address runs on over commas and short forms, to the end of its line or to the next field.
 _ADDRESS = re.compile(r"[^\n:=\0]{1,100}?(?=\.? *+(?:[\r\n|\t]|$)|[.,;]? [^\W\d]{2,20}[:=])")
 _UNSPACED = re.compile(r"[^\s&;,]+")
-_CELLS = {mark: re.compile(rf'(?:^|(?<=[{mark}])) *+(?:"([^"]*+)"|([^{mark}]*+))') for mark in "|\t,;"}
+_CELLS = {
+    mark: re.compile(rf"""(?:^|(?<=[{mark}])) *+(?:"([^"]*+)"|'([^']*+)'(?= *(?:[{mark}]|$))|([^{mark}]*+))""")
+    for mark in "|\t,;"
+}
+_TUPLE, _HAS_TUPLES = re.compile(r"(?<=\()[^()]++(?=\))"), re.compile(r"\)\s*+(?i:values)\s*+\(")  # a pasted INSERT
 _LINE = re.compile(r"[^\r\n]+")
+_MAY_BE_HEADINGS = re.compile(r"(?:(?!\d\d)[^:\0]){1,1000}+")
 _CODE = re.compile(r"(?=.*[\d\0])(?:[A-Z\d\0 ./()+#-]{3,40}|\S{5,40})")
 _YEAR = re.compile(r"(?:1[89]|20)\d\d")
 
@@ -46,7 +53,9 @@ def find_fields(passage: Passage) -> Iterator[Evidence]:
             if value := pattern.match(text, match.end()):
                 yield from _judged(text, Find(*value.span(), entity), pack, is_exact)
     if "\n" in text:
-        yield from _columns(text, pack)
+        yield from _columns(passage, _LINE)
+    if _HAS_TUPLES.search(text):
+        yield from _columns(passage, _TUPLE)
 
 
 def _value_patterns(field: re.Match[str], entity: str) -> list[re.Pattern[str]]:
@@ -99,29 +108,29 @@ def _judged(text: str, find: Find, pack: Pack, is_exact: bool) -> Iterator[Evide
         yield from with_doubt(text, Evidence(*find, LIKELY, "its field"), pack)
 
 
-def _columns(text: str, pack: Pack) -> Iterator[Evidence]:
+def _columns(passage: Passage, rows: re.Pattern[str]) -> Iterator[Evidence]:
     """The cells under a heading that names an identifier, in CSV and in tables drawn with bars."""
-    mark, entities = "", list[str | None]()
-    for line in _LINE.finditer(text):
-        cells = _cells(line, mark) if mark else []
-        if cells and len(cells) == len(entities):
-            for (start, end), entity in zip(cells, entities, strict=True):
-                yield from _judged(text, Find(start, end, entity), pack, is_exact=mark != ",") if entity else ()
+    text, mark, entities = passage.rest, "|", list[str | None]()
+    for line in rows.finditer(text):
+        if any(entities) and len(cells := _cells(line, mark)) == len(entities):
+            for cell, entity in zip(cells, entities, strict=True):
+                yield from _judged(text, Find(*cell, entity), passage.pack, is_exact=mark != ",") if entity else ()
         else:
-            mark, entities = _headings(line, pack)
+            mark = next((mark for mark in _CELLS if mark in line[0]), "")
+            entities = _headings(line, mark, passage) if mark and _MAY_BE_HEADINGS.fullmatch(line[0]) else []
 
 
-def _headings(line: re.Match[str], pack: Pack) -> tuple[str, list[str | None]]:
-    mark = next((mark for mark in _CELLS if mark in line[0]), "")
-    if not mark or len(line[0]) > 1000 or re.search(r"\d\d|[:\0]", line[0]):
-        return "", []
-    headings = [line.string[start:end] for start, end in _cells(line, mark)]
-    # With two columns, the first more often holds the labels.
-    if sum(map(bool, headings)) < 3 or any(len(cell.split()) > 4 for cell in headings):
-        return "", []
+def _headings(line: re.Match[str], mark: str, passage: Passage) -> list[str | None]:
+    headings, pack = [line.string[start:end].strip() for start, end in _cells(line, mark)], passage.pack
+    named = [cell for cell in headings if cell]
+    if len(named) < 2 or any(len(cell.split()) > 4 for cell in named):
+        return []
+    # Two cells are more often a label and its value, unless the second is a label too, or an ordinary word.
+    is_a_word = ", " not in line[0] and passage.lexicon.entry(named[1].lower()).kind in ORDINARY
+    if not (len(named) > 2 or is_a_word or _entity_of(named[1], pack)):
+        return []
     people = pack.words["speaker"] | pack.words["name_field"]
-    entities = ["PERSON" if cell.strip().lower() in people else _entity_of(cell, pack) for cell in headings]
-    return (mark, entities) if any(entities) else ("", [])
+    return ["PERSON" if cell.lower() in people else _entity_of(cell, pack) for cell in headings]
 
 
 def _cells(line: re.Match[str], mark: str) -> list[tuple[int, int]]:

@@ -1,7 +1,7 @@
 """What the words around a number say that it is."""
 
 import re
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from deidsql.text.languages.pack import Pack, unaccented
@@ -14,9 +14,6 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Za-z][a-zß]*|#|\d+|\0+")
 _NUMERO = re.compile(r"\b[nN]\.? ?°|\b[nN]\.o\b")
 _GLUED = re.compile(r"(.{3,}?)(no|nr|num|number|nummer|id)")
 _SENTENCE_END = re.compile(r"[a-z]{5}[.!]\s|\n[^\S\n]*+\n(?=\W*+\w)|[\d\0][.;]\s")
-# Whatever is numbered in these words is one of a kind: a plot, a permit, a decision.
-_NUMBERED = re.compile(r"(?:\b(?:nos?\.|nrs?\.?|numbers?|n[uú]m[eé]ro|n\.? ?°)|nummer):? ?$", re.I)
-_PRICED = re.compile(r"(?:[$€£¥₹]|\b(?:USD|EUR|GBP|CAD|AUD|INR|JPY|CHF|CNY|SEK|NOK|DKK|PLN|TRY|Rs\.?)) ?$")
 
 
 class Label(NamedTuple):
@@ -27,20 +24,14 @@ class Label(NamedTuple):
 
 def amount_doubt(text: str, start: int, end: int, pack: Pack) -> int:
     """A currency or a measure makes a number an amount. A plural may as well start the next sentence."""
-    after = _amounts(pack).match(text, end)
-    is_measured = (after and after["measure"]) or _PRICED.search(before(text, start, 5))
-    return STRONG_DOUBT if is_measured else DOUBT if after else 0
+    if pack.shape("measured").match(text, end) or pack.shape("priced").search(before(text, start, 5)):
+        return STRONG_DOUBT
+    return DOUBT if pack.shape("counted").match(text, end) else 0
 
 
 def with_doubt(text: str, found: Evidence, pack: Pack) -> list[Evidence]:
     doubt = amount_doubt(text, found.start, found.end, pack)
     return [found, found._replace(weight=doubt, reason="an amount")] if doubt else [found]
-
-
-@cache
-def _amounts(pack: Pack) -> re.Pattern[str]:
-    measure = rf" ?[%°€£]|[ -]?{pack.any_of('measure')}\b(?!'|[ _]?[:=#])|/(?:mm|[mμu]l)"
-    return re.compile(rf"(?P<measure>{measure})|[ -]?{pack.any_of('count')}\b(?!'|[ _]?[:=#])")
 
 
 def label_words(text: str, pack: Pack) -> list[str]:
@@ -67,7 +58,7 @@ def label_of(text: str, position: int, pack: Pack) -> Label | None:
     """The nearest label in the sentence that leads up to a value."""
     lead = _SENTENCE_END.split(before(text, position, 70))[-1]
     words, markers = ["", "", *label_words(lead, pack)[-9:]], pack.words["marker"]
-    is_numbered = words[-1] in markers and bool(_NUMBERED.search(lead[-10:]))
+    is_numbered = words[-1] in markers and bool(pack.shape("numbered").search(lead[-10:]))
     direct, marked = True, False
     for index in range(len(words) - 1, 1, -1):
         previous, word = words[index - 1 : index + 1]

@@ -9,6 +9,11 @@ from deidsql.text.languages.pack import Pack, Role
 from deidsql.text.lexicon import ORDINARY, Lexicon
 from deidsql.text.resolve import LIKELY, SURE, Evidence, by_shape
 
+# Between a label and its value stands a sign or a space, or else a few words that end in a verb.
+_LINKS = (
+    r"""(?i)(?P<verb>)(?:(?P<sign>["'*]{0,3} {0,20}(?:=>|[:=|>])[* ]{0,20}\s?)|, | \(| )""",
+    r"(?i)(?P<sign>),? (?:[^\W\d]+ ){0,4}?(?P<verb><<is>>):? ",
+)
 _QUOTED = r"""["'`](?P<quoted>[^\s"'`\0][^"'`\n\0]{0,199})["'`]"""
 _SECRET = rf"(?:{_QUOTED}|(?P<bare>(?=(?P<name>[a-z_]{{3,20}}=)\w|)[^\s\"'`\0<{{\[]{{3,4000}}+))"
 _USER = r"[\"'`(]?(?P<name>\w[\w.\\#-]{0,62}\w)(?![\w@(]| ?[:=])"
@@ -32,23 +37,13 @@ def _label(pack: Pack, sure: Role, possible: Role) -> re.Pattern[str]:
     return re.compile(rf"(?:(?P<sure>{first})|{second})(?![a-z])")
 
 
-@cache
-def _values(pack: Pack, value: str) -> list[re.Pattern[str]]:
-    """Between a label and its value stands a sign or a space, or else a few words that end in a verb."""
-    links = (
-        r"""(?P<verb>)(?:(?P<sign>["'*]{0,3} {0,20}(?:=>|[:=|>])[* ]{0,20}\s?)|, | \(| )""",
-        rf"(?P<sign>),? (?:[^\W\d]+ ){{0,4}}?(?P<verb>{pack.any_of('is')}):? ",
-    )
-    return [re.compile(link + value, re.I) for link in links]
-
-
 def _labelled(text: str, pack: Pack, sure: Role, possible: Role, value: str) -> Iterator[tuple[re.Match[str], bool]]:
     lower = text.lower() if text.isascii() else text.replace("İ", "I").lower()  # the one letter that grows
     for label in _label(pack, sure, possible).finditer(lower):
         start = label.start()
         is_a_hump = text[start].isupper() and not text[start - 1 : start + 2].isupper()  # as in dbPassword
         if is_a_hump or not text[start - 1 : start].isalpha():
-            matches = (pattern.match(text, label.end()) for pattern in _values(pack, value))
+            matches = (pack.compiled(link + value).match(text, label.end()) for link in _LINKS)
             yield from ((match, bool(label["sure"])) for match in matches if match)
 
 
@@ -79,11 +74,8 @@ def _secret(match: re.Match[str], is_password: bool, lexicon: Lexicon) -> Eviden
         return found if is_password or sign or len(value) > 7 or _SIGN_WITHIN.search(value) else None
     # A word is a password in "my password is sunshine.", but not in "the password is expired" or "is too short".
     is_last = not re.match(r" +\w", text[found.end : found.end + 4])
-    return (
-        found
-        if "=" in sign or (is_stated and is_last and (sign or match["verb"].lower() in words["auxiliary"]))
-        else None
-    )
+    is_said = is_stated and is_last and (sign or match["verb"].lower() in words["auxiliary"])
+    return found if "=" in sign or is_said else None
 
 
 def find_users(passage: Passage) -> Iterator[Evidence]:

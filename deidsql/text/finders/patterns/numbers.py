@@ -5,64 +5,38 @@ No checksum is asked for: a mistyped card number is as private as a right one.
 
 import re
 from collections.abc import Iterator
-from functools import cache
 
 from phonenumbers import SUPPORTED_REGIONS
-from presidio_analyzer.predefined_recognizers.generic.iban_patterns import regex_per_country
 
 from deidsql.text.entities import Find
 from deidsql.text.finders import Passage
 from deidsql.text.finders.patterns.labels import DIGIT, HARMLESS, Label, amount_doubt, label_of, with_doubt
 from deidsql.text.languages.pack import Pack
-from deidsql.text.resolve import LIKELY, STRONG_DOUBT, SURE, WEAK, Evidence, resolve
+from deidsql.text.resolve import LIKELY, STRONG_DOUBT, SURE, WEAK, Evidence, by_shape, resolve
 from deidsql.text.spans import before
 
 _GROUP = r"(?:\(\+?\d{1,5}\)|\d++)"
-_EXTENSION = r" ?(?i:x|ext\.?|extension) ?\d{1,6}"
+_AMOUNT = r"\d{1,3} ?(?:<<measure>>|(?i:am|pm))\b|(?<=\d{4} )\d\d? <<count>>\b|(?<=\d )\d\d?\.\d+\b(?!\.\d)"
+_BETWEEN = rf"(?: [-./] |[-/] |[-./]| {{1,2}}(?!{_AMOUNT})|(?<=\))\n?|(?=\())"
+# Digits in groups, or else one code. An amount that follows a whole number is no part of it.
+_CANDIDATE = (
+    rf"(?<![A-Za-z0-9])(?![A-Za-z]++[^\w./-])(?:(?<!\d:)(?!(?<=\d,)\d{{1,3}}\b(?!-))(?:\+ ?)?{_GROUP}"
+    rf"(?:{_BETWEEN}{_GROUP}(?!:\d\d|,\d{{2,3}}\b(?!-))){{0,40}}"
+    r"(?:(?<=\d{4}){{extension}})?(?![A-Za-z0-9]|[-_/][A-Za-z0-9])"
+    r"|[A-Za-z0-9]++(?:(?:[-_]|(?<=[0-9A-Z])[./])[A-Za-z0-9]++)*+)"
+)
 # The space between two numbers that are each whole.
 _PARTING = re.compile(r"(?<=[\d.-]{9}) (?=\(?\d)|(?<=[\d -]{8}) (?=[\d.-]{9})")
 _GLUED = re.compile(r"(\d{9,})(?:[A-Z]?[a-z]{3,}|\.[a-z]{3,4})")
-_IBAN = re.compile(
-    r"(?<![^\W_])([A-Za-z]{2})\d\d(?:[A-Za-z0-9]{11,30}|(?:[ -][A-Za-z]{4})?"
-    r"(?:[ -](?=[A-Za-z]{0,3}\d)[A-Za-z0-9]{4}){2,7}(?:[ -](?=[A-Z]{0,2}\d)[A-Z0-9]{1,3})?)\b"
-)
-_SURE_SHAPES = (
-    ("US_SSN", re.compile(r"\d{3}([-. ])\d\d\1\d{4}")),
-    ("CREDIT_CARD", re.compile(r"[2-6]\d{3}(?:(?:[-. ]{1,3}\d{4}){3}(?:[- ]\d{1,3})?|[- ]\d{6}[- ]\d{4,5})")),
-    ("PHONE_NUMBER", re.compile(r"\+[1-9 ][^.]{7,}|\+\d{1,3}(?:\.\d+){2,}|0\d(?:(?:\.\d\d){4}|(?:\.\d{3,4}){2})")),
-    ("PHONE_NUMBER", re.compile(rf"(?:1[-. ]?)?\(?\d{{3}}\)?[-. ]{{1,3}}\d{{3}}[-. ]{{1,3}}\d{{4}}(?:{_EXTENSION})?")),
-)
+_SURE_SHAPES = {"ssn": "US_SSN", "card": "CREDIT_CARD", "phone": "PHONE_NUMBER"}
 # Numbers that are written like an SSN or a phone number.
 _LOOK_ALIKES = ("UK_NHS", "US_ITIN", "US_PASSPORT", "US_DRIVER_LICENSE", "US_BANK_NUMBER", "NATIONAL_ID", "DEVICE_ID")
-_ROUND = r"(?:(?:1[89]|20)\d\d|[1-9]\d{0,2}0{2,}+|[1-9]\d?0)"  # a year or a round figure
-_AMOUNTS = re.compile(
-    rf"{_ROUND}(?:[-/ ]+{_ROUND}(?!\d)){{0,4}}|(?:1[89]|20)\d\d[-/ ]\d\d|[1-9]\d{{0,2}}(?:[ .]\d{{3}})*[ .]000"
-)
-# Decimals, hex codes, versions, sizes, amounts with their unit, and the codes of books and processors.
-_ORDINARY = re.compile(
-    r"\+?\d+\.\d+|[\d.]+[eE][-+]?\d+|0[xX][0-9A-Fa-f]{1,16}|\d{1,3}(?:\.\d{1,5}+){1,3}[-_.a-z][\w.-]*|[vV]\d+\.[\w.-]*"
-    r"|\d+(?:[xX]\d+)+[a-z]*|\d{1,4} [xX] \d+"
-    r"|\d{1,6}(?:[./-]\d{1,6}){0,2}(?:-?[a-z]{2,12}|[kmvwpxsgh]|-?(?i:[kmgt]i?b|[kmg]?hz|m[glms]|mah|k[gmw]h?|iu|[ap]m))(?:[-/]\w+)*"
-    r"|97[89](?:-\d+){4}|i[3579]-\d{4,5}[A-Z]{0,2}"
-)
-# The codes of faults, standards and orders. A passport or a plate may start with the same letters.
-_OF_A_THING = re.compile(
-    r"(?i:CVE|CWE|KB|RFC|ISO|IEC|ORA|ERR|ERROR|SQL|HTTP|ICD|SKU|ORD|ORDER|INV|TKT|INC|RMA|NCT)[-_]?\d[\d._-]*+([\w.-]*)"
-)
-_DIGITS_ALONE = re.compile(rf"[^A-Za-z]++(?:{_EXTENSION})?")
+_DIGITS_ALONE = "[^A-Za-z]++{{extension}}?"
 _BORDER = re.compile(r"(?<=\d)[A-Za-z]|(?<=[A-Za-z])\d")
 _HUMP = re.compile(r"[a-z][A-Z]")
 _BANK_CODE = re.compile(r"[A-Z]{4}([A-Z]{2})[A-Z\d]{2}(?:[A-Z\d]{3})?")
 _LETTERS_BEFORE = re.compile(r"(?<![\w'-])([A-ZÄÖÜ]{1,5}(?:[ -][A-Z]{1,2})?|(?<=: )[a-z]{2})[ -]$")
-_NO_GROUP = re.compile(
-    "I|IS|WAS|ARE|NO|NR|NUM|NUMBER|CODE|ENDING|ID|ON|IN|AT|TO|OF|AND|FOR|THE|OR|BY|BUT|NOT|HAS"
-    "|DOB|SSN|MRN|VIN|PIN|NHS|DL|CC|NPI|ZIP|CVV|EXP|TEL|FAX"
-)
-_GROUPS_AFTER = re.compile(
-    rf"(?: (?!(?:{_NO_GROUP.pattern})\b)(?:(?=[A-Z-]{{0,11}}\d)[A-Z0-9-]{{2,12}}|[A-Z]{{1,3}})(?![\w:']|[.,]\d)){{1,4}}"
-)
 _LETTER_AFTER = re.compile(r" [B-HJ-Z](?![\w'-])")
-_AFTER_A_PLURAL = re.compile(r"\b(?:nos\.?|numbers|ids):? [\d/, -]++(?:(?:and|or) )?$", re.I)
 _ALL_DIGITS = ("PHONE_NUMBER", "SECRET", "CREDIT_CARD", "US_SSN", "DATE_TIME", HARMLESS)
 
 
@@ -70,9 +44,7 @@ def find_numbers(passage: Passage) -> Iterator[Evidence]:
     text, pack = passage.rest, passage.pack
     if not DIGIT.search(text):
         return
-    for match in _IBAN.finditer(text):
-        if match[1].upper() in regex_per_country and len(DIGIT.findall(match[0])) > 9:
-            yield Evidence(*match.span(), "IBAN_CODE")
+    yield from by_shape(pack.shape("iban").finditer(text), "IBAN_CODE")
     last = None
     for start, end in _candidates(text, pack):
         evidence = _judge(text, start, end, pack)
@@ -87,26 +59,12 @@ def _is_listed_after(text: str, last: Find, start: int, end: int, pack: Pack) ->
     gap = text[last.end : min(start, last.end + 9)].removesuffix("-")
     is_joined = gap.strip(", ") in pack.words["and"]
     is_alike = end - start == last.end - last.start or (last.entity == "PHONE_NUMBER" and is_joined and end - start > 2)
-    return (is_joined or gap in (", ", "; ")) and (is_alike or bool(_AFTER_A_PLURAL.search(before(text, start, 120))))
-
-
-@cache
-def _candidate(pack: Pack) -> re.Pattern[str]:
-    """Digits in groups, or else one code. An amount that follows a whole number is no part of it."""
-    amount = (
-        rf"\d{{1,3}} ?(?:{pack.any_of('measure')}|(?i:am|pm))\b|(?<=\d{{4}} )\d\d? {pack.any_of('count')}\b"
-        r"|(?<=\d )\d\d?\.\d+\b(?!\.\d)"
-    )
-    between = rf"(?: [-./] |- |[-./]| {{1,2}}(?!{amount})|(?<=\))\n?|(?=\())"
-    return re.compile(
-        rf"(?<![A-Za-z0-9])(?![A-Za-z]++[^\w./-])(?:(?<!\d:)(?!(?<=\d,)\d{{1,3}}\b(?!-))(?:\+ ?)?{_GROUP}"
-        rf"(?:{between}{_GROUP}(?!:\d\d|,\d{{2,3}}\b(?!-))){{0,40}}(?:(?<=\d{{4}}){_EXTENSION})?"
-        r"(?![A-Za-z0-9]|[-_/][A-Za-z0-9])|[A-Za-z0-9]++(?:(?:[-_]|(?<=[0-9A-Z])[./])[A-Za-z0-9]++)*+)"
-    )
+    is_next = is_joined or gap in (", ", "; ")
+    return is_next and (is_alike or bool(pack.shape("after_a_plural").search(before(text, start, 120))))
 
 
 def _candidates(text: str, pack: Pack) -> Iterator[tuple[int, int]]:
-    for match in _candidate(pack).finditer(text):
+    for match in pack.compiled(_CANDIDATE).finditer(text):
         value, (start, end) = match[0], match.span()
         if value.isalpha() or not DIGIT.search(value):
             continue
@@ -125,19 +83,19 @@ def _judge(text: str, start: int, end: int, pack: Pack) -> list[Evidence]:
     value = text[start:end]
     digits = len(DIGIT.findall(value))
     label, start = _labelled(text, start, pack)
-    if shape := digits > 7 and next((entity for entity, form in _SURE_SHAPES if form.fullmatch(value)), None):
-        return [
-            Evidence(start, end, label.entity if label and label.direct and label.entity in _LOOK_ALIKES else shape)
-        ]
+    named = label.entity if label and label.direct else ""
+    for name, entity in _SURE_SHAPES.items() if digits > 7 else ():
+        if pack.shape(name).fullmatch(value):
+            return [Evidence(start, end, named if named in _LOOK_ALIKES else entity)]
     is_harmless = label and label.entity == HARMLESS and (label.direct or len(value) < 12)
     label = label if label and label.entity != HARMLESS else None
-    if _is_ordinary(value, digits, label if label and label.direct else None):
+    if _is_ordinary(value, digits, label if named else None, pack):
         return []
-    shape = _number_shape(value, pack) if _DIGITS_ALONE.fullmatch(value) else _code_shape(value)
+    shape = _number_shape(value, pack) if pack.compiled(_DIGITS_ALONE).fullmatch(value) else _code_shape(value)
     reasons = {"its shape": WEAK if value.isdigit() and digits < 9 and value[0] != "0" else LIKELY} if shape else {}
-    groups = _GROUPS_AFTER.match(text, end) if label and label.direct and label.entity not in _ALL_DIGITS else None
+    groups = pack.shape("groups_after").match(text, end) if named and named not in _ALL_DIGITS else None
     whole = groups.end() if groups else end
-    if label and _fits(label, text[start:whole]):
+    if label and _fits(label, text[start:whole], pack):
         end, shape = whole, label.entity
         weight = SURE if label.marked and digits > 4 else LIKELY if label.direct else WEAK
         # A vague label, such as "file", says no more than a long number does by itself.
@@ -149,13 +107,13 @@ def _judge(text: str, start: int, end: int, pack: Pack) -> list[Evidence]:
     return [Evidence(start, end, shape, weight, reason) for reason, weight in reasons.items() if weight]
 
 
-def _is_ordinary(value: str, digits: int, label: Label | None) -> bool:
+def _is_ordinary(value: str, digits: int, label: Label | None, pack: Pack) -> bool:
     """Whether it is written as no identifier is. A label right before it may say otherwise."""
     if label and digits > (4 if label.marked else 6 if label.entity == "PHONE_NUMBER" else 8):
         return False
-    if code := _OF_A_THING.fullmatch(value):
+    if code := pack.shape("of_a_thing").fullmatch(value):
         return not label or (label.entity == "ID" and not code[1])
-    return bool(_ORDINARY.fullmatch(value))
+    return bool(pack.shape("ordinary").fullmatch(value))
 
 
 def _labelled(text: str, start: int, pack: Pack) -> tuple[Label | None, int]:
@@ -164,19 +122,20 @@ def _labelled(text: str, start: int, pack: Pack) -> tuple[Label | None, int]:
     groups = re.split("[ -]", letters[1]) if letters else []
     for first in range(len(groups)):
         earlier = start - sum(len(group) + 1 for group in groups[first:])
-        label = None if any(map(_NO_GROUP.fullmatch, map(str.upper, groups[first:]))) else label_of(text, earlier, pack)
+        has_a_word = any(pack.shape("no_group").fullmatch(group.upper()) for group in groups[first:])
+        label = None if has_a_word else label_of(text, earlier, pack)
         is_a_label = groups[first].lower() in pack.labels and not (label and label.marked)
         if label and label.direct and label.entity not in _ALL_DIGITS and not is_a_label:
             return label, earlier
     return label_of(text, start, pack), start
 
 
-def _fits(label: Label, value: str) -> bool:
+def _fits(label: Label, value: str, pack: Pack) -> bool:
     """The further or vaguer the label, the more the value must look like an identifier."""
     size, digits = sum(map(str.isalnum, value)), len(DIGIT.findall(value))
     if label.marked:
         return size > 2 or digits > 1 or value.isupper()
-    if (_AMOUNTS.fullmatch(value) and digits < 9) or (re.search(r"[a-z]{4}", value) and digits < 4):
+    if (pack.shape("amounts").fullmatch(value) and digits < 9) or (re.search(r"[a-z]{4}", value) and digits < 4):
         return False
     if label.entity in ("PHONE_NUMBER", "DATE_TIME"):
         return digits > (5 if label.direct else 6)
@@ -205,7 +164,7 @@ def _number_shape(value: str, pack: Pack) -> str | None:
     groups = re.findall(r"\d+", value)
     digits = "".join(groups)
     is_dialled = value[0] in "0+(" and value[1:2] != "."
-    if len(digits) < (6 if is_dialled and len(groups) == 1 else 7) or _AMOUNTS.fullmatch(value):
+    if len(digits) < (6 if is_dialled and len(groups) == 1 else 7) or pack.shape("amounts").fullmatch(value):
         return None
     if "dotted_thousands" in pack.traits and re.fullmatch(r"[1-9]\d{0,2}(?:\.\d{3})+", value) and len(digits) != 9:
         return None  # thousands

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
 
 from deidsql.text.entities import ENTITIES
 from deidsql.text.finders import Passage
@@ -18,34 +17,25 @@ _OLD = r"[91](?<!\d\d)\d\d?(?!\d)(?<!\D1\d)"
 _WEIGHTS = {"weak": WEAK, "likely": LIKELY, "sure": SURE}
 
 
-class _Shape(NamedTuple):
-    entity: str
-    pattern: re.Pattern[str]
-    weight: int
-    not_after: re.Pattern[str]
-
-
 def find_shapes(passage: Passage) -> Iterator[Evidence]:
-    text = passage.text
-    for needed, shapes in shapes_by_need(passage.pack):
-        for entity, pattern, weight, not_after in shapes if needed.search(text) else ():
-            if first := pattern.search(text):
-                for found in by_shape(pattern.finditer(text, first.start()), entity, weight):
-                    if not not_after.search(before(text, found.start, 20)):
-                        yield from with_doubt(text, found, passage.pack)
+    text, pack = passage.text, passage.pack
+    for needed, finds in _finds_by_need(pack):
+        for find in finds if needed.search(text) else ():
+            matches = pack.compiled(find["pattern"]).finditer(text)
+            for found in by_shape(matches, find["type"], _WEIGHTS[find.get("weight", "sure")]):
+                if not pack.compiled(find.get("not_after", "(?!)")).search(before(text, found.start, 20)):
+                    yield from with_doubt(text, found, pack)
 
 
 @cache
-def shapes_by_need(pack: Pack) -> list[tuple[re.Pattern[str], list[_Shape]]]:
-    finds = list(pack.finds)
-    for entity in sorted(ENTITIES.intersection(pack.patterns)):
-        how = {"needs": _OLD, "weight": "likely"} if entity == "AGE" else {"needs": r"\d"}
-        finds += [{"type": entity, "pattern": pattern, **how} for pattern in pack.patterns[entity]]
+def _finds_by_need(pack: Pack) -> list[tuple[re.Pattern[str], list[dict[str, str]]]]:
     by_need = defaultdict(list)
-    for find in finds:
-        pattern, not_after = pack.compiled(find["pattern"]), pack.compiled(find.get("not_after", "(?!)"))
-        by_need[find["needs"]].append(_Shape(find["type"], pattern, _WEIGHTS[find.get("weight", "sure")], not_after))
-    return [(pack.compiled(needed), shapes) for needed, shapes in by_need.items()]
+    for find in pack.finds:
+        by_need[find["needs"]].append(find)
+    for entity in sorted(ENTITIES.intersection(pack.patterns)):
+        needs, weight = (_OLD, "likely") if entity == "AGE" else (r"\d", "sure")
+        by_need[needs] += [{"type": entity, "pattern": one, "weight": weight} for one in pack.patterns[entity]]
+    return [(pack.compiled(needed), finds) for needed, finds in by_need.items()]
 
 
 def find_leak_shapes(passage: Passage) -> Iterator[Evidence]:
