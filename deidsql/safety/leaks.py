@@ -17,8 +17,9 @@ from deidsql.safety.cells import SHORTEST, cells, folded, rows_holding
 from deidsql.safety.generic import waived
 from deidsql.safety.raw_values import RawValues
 from deidsql.safety.true_to_class import check_classes
-from deidsql.text.sql_patterns import BARE_CARD, LEAK_PATTERNS, SURROGATE_CHECK, SURROGATE_DIGITS, SURROGATE_DOMAIN
+from deidsql.text.leaks import BARE_CARD, LEAK_PATTERNS
 from deidsql.udfs.needs import keyed_styles
+from deidsql.udfs.surrogate_mark import SURROGATE_CHECK, SURROGATE_DIGITS, SURROGATE_DOMAIN
 
 RAW, PATTERNS = "no_raw_values", "no_pii_patterns"
 _SHORTEST_PATTERN = len("a@b.co")
@@ -105,7 +106,7 @@ def _matches(model: CompiledModel, columns: Sequence[Output], pattern: str) -> C
 
 
 def _is_surrogate(columns: Sequence[Output], match: Column) -> Column:
-    """As `sql_patterns.is_surrogate`, in a column of which `scrub` wrote them."""
+    """As `surrogate_mark.is_surrogate`, in a column of which `scrub` wrote them."""
     faked = [position for position, column in enumerate(columns) if "fake" in keyed_styles(column.params)]
     if not faked:
         return F.lit(False)

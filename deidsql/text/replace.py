@@ -10,7 +10,6 @@ from typing import NamedTuple
 from deidsql.text.entities import Find
 from deidsql.text.leaks import find_leaks
 from deidsql.text.spans import BLANK, as_finds, blank, join
-from deidsql.text.sql_patterns import is_surrogate
 from deidsql.text.unwrap import Unwrapped
 from deidsql.text.unwrap.json_values import OPENS_JSON, bare_numbers
 
@@ -34,6 +33,8 @@ class Stretch(NamedTuple):
         return words[self.part] if len(words) == self.parts > 1 else "" if self.part else new
 
 
+# For all types, or for each.
+Style = str | Mapping[str, str]
 # The styles that need the key. One that gives None leaves the type in the identifier's place.
 Keyed = Mapping[str, Callable[[Stretch], str | None]]
 # Moves a written date, or gives None if it cannot.
@@ -42,12 +43,12 @@ Shift = Callable[[str], str | None] | None
 
 class Replacer:
     def __init__(
-        self, types: Collection[str], keep_words: Collection[str], replacement: str | Mapping[str, str]
+        self, types: Collection[str], keep: Collection[str], style: Style, is_ours: Callable[[str], bool]
     ) -> None:
-        self._types = types
-        words = "|".join(map(re.escape, sorted(filter(None, keep_words), key=len, reverse=True)))
+        """`is_ours` knows a stand-in that looks like an identifier."""
+        self._types, self._style, self._is_ours = types, style, is_ours
+        words = "|".join(map(re.escape, sorted(filter(None, keep), key=len, reverse=True)))
         self._kept = re.compile(rf"(?<!\w)(?:{words})(?!\w)", re.I) if words else None
-        self._replacement = replacement
 
     def replace(self, text: Unwrapped, finds: list[Find], shift: Shift, keyed: Keyed) -> tuple[str, Counter[str]]:
         """The source without the finds, and their number by type. With `shift`, whole dates are moved instead."""
@@ -55,14 +56,11 @@ class Replacer:
         for _ in range(3):
             new = self._write(text, self._choose(text.text, finds), shift, keyed, counts) if finds else text.source
             # Taking one find out can bare another, or push two halves of one together.
-            text, finds = Unwrapped(new, new), [leak for leak in find_leaks(new) if not self._is_ours(new, leak)]
+            text = Unwrapped(new, new)
+            finds = [leak for leak in find_leaks(new) if not self._is_ours(new[leak.start : leak.end])]
             if not finds:
                 break
         return text.source, counts
-
-    def _is_ours(self, text: str, leak: Find) -> bool:
-        styles = [self._replacement] if isinstance(self._replacement, str) else self._replacement.values()
-        return "fake" in styles and is_surrogate(text[leak.start : leak.end])
 
     def _choose(self, text: str, finds: list[Find]) -> list[Find]:
         finds = [find for find in finds if find.entity in self._types]
@@ -100,7 +98,7 @@ class Replacer:
 
     def _stand_in(self, stretch: Stretch, shift: Shift, keyed: Keyed) -> str:
         entity = stretch.entity
-        style = self._replacement if isinstance(self._replacement, str) else self._replacement.get(entity, "type")
+        style = self._style if isinstance(self._style, str) else self._style.get(entity, "type")
         if shift and entity == "DATE_TIME":
             if moved := shift(stretch.value):
                 return stretch.share_of(moved)

@@ -21,6 +21,7 @@ from deidsql.udfs.call import BYTES
 from deidsql.udfs.cipher import Cipher
 from deidsql.udfs.needs import keyed_styles
 from deidsql.udfs.sealed_text import Sealer
+from deidsql.udfs.surrogate_mark import is_surrogate
 
 if TYPE_CHECKING:
     from deidsql.text.replace import Stretch
@@ -82,7 +83,8 @@ def _read(
     all_types = reader.entities | {"EMPLOYER"}
     keep = frozenset(params.get("keep") or ())
     types = (all_types if params.get("entities") is None else frozenset(params["entities"])) - keep
-    replacer = Replacer(types | {"TEXT"}, keep - all_types, params.get("replacement", "type"))
+    is_ours = is_surrogate if "fake" in keyed_styles(params) else lambda _: False
+    replacer = Replacer(types | {"TEXT"}, keep - all_types, params.get("replacement", "type"), is_ours)
     texts = [unwrap(row[0]) for row in rows]
     known = [_known(params.get("known") or (), row[2:]) for row in rows]
     readings = reader.read(texts, known, params.get("other_languages", "replace"))

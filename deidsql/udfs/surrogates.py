@@ -10,9 +10,10 @@ from random import Random
 
 from deidsql.text.entities import CLASS_OF
 from deidsql.text.languages.pack import LANGUAGES, fold, pack
+from deidsql.text.leaks import passes_luhn
 from deidsql.text.shift import reword_date, shift_date
-from deidsql.text.sql_patterns import SURROGATE_DIGITS, SURROGATE_DOMAIN, is_surrogate
 from deidsql.udfs.providers import draw_values
+from deidsql.udfs.surrogate_mark import SURROGATE_DIGITS, SURROGATE_DOMAIN, is_surrogate
 
 # Of a class and a value, once normalised.
 Digest = Callable[[str, str], bytes | None]
@@ -111,10 +112,6 @@ def _same_shape(entity: str, value: str, random: Random) -> str:
     marked = next(filter(is_surrogate, (f"{head}{number % 10**6:06}" for number in count(first))))
     for at, digit in zip(digits, reversed(marked), strict=False):
         new[at] = digit
-    if entity == "CREDIT_CARD" and _passes_luhn([int(new[at]) for at in digits]):  # so that it is nobody's card
+    if entity == "CREDIT_CARD" and passes_luhn("".join(filter(str.isdigit, new))):  # so that it is nobody's card
         new[digits[SURROGATE_DIGITS]] = str((int(new[digits[SURROGATE_DIGITS]]) + 1) % 10)
     return "".join(new)
-
-
-def _passes_luhn(from_the_right: list[int]) -> bool:
-    return sum(sum(divmod(digit * (1 + at % 2), 10)) for at, digit in enumerate(from_the_right)) % 10 == 0

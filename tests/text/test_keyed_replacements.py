@@ -13,9 +13,9 @@ from deidsql.keys.key import Key
 from deidsql.project.records import Settings
 from deidsql.text.languages.pack import pack
 from deidsql.text.shift import shift_date
-from deidsql.text.sql_patterns import is_surrogate
 from deidsql.udfs.bind import UdfContext, bind
 from deidsql.udfs.call import UdfCall
+from deidsql.udfs.surrogate_mark import is_surrogate
 from tests.text.scrubbing import scrub_all
 
 KEY, OTHER_KEY = Key(bytes(range(32))), Key(bytes(range(1, 33)))

@@ -8,8 +8,9 @@ from importlib.metadata import version
 import pytest
 
 from deidsql.errors import StartError
+from deidsql.macros import scrub_edition as edition
 from deidsql.project.records import TextSettings
-from deidsql.text import edition, pipeline
+from deidsql.text import pipeline
 from deidsql.text.choose_language import choose
 from deidsql.text.detect import Detector, detector
 from deidsql.text.entities import ENTITIES

@@ -5,7 +5,7 @@ import itertools
 import pytest
 import regex
 
-from deidsql.text.sql_patterns import BARE_CARD, LEAK_PATTERNS
+from deidsql.text.leaks import BARE_CARD, LEAK_PATTERNS
 from tests.text.scrubbing import scrub, scrub_all
 
 LEAKS = regex.compile("|".join([BARE_CARD, *(pattern for _, pattern in LEAK_PATTERNS)]))

@@ -10,10 +10,10 @@ import sys
 
 import pytest
 import regex
-from deidsql.text.sql_patterns import SCRUB_PATTERNS
 
 import deidsql.text
 from deidsql.errors import WorkerError
+from deidsql.macros.scrub_patterns import SCRUB_PATTERNS
 from deidsql.text import detect
 from deidsql.text.entities import ENTITIES
 from deidsql.text.finders.patterns import numbers, shapes

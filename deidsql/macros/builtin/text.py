@@ -13,14 +13,14 @@ from deidsql.macros.macro import Edition, Site, macro
 from deidsql.macros.nested import leaves, put_back, take_out
 from deidsql.macros.protection import Leaves, Protection, Reversal
 from deidsql.macros.results import class_of, entity_of, hide, require
+from deidsql.macros.scrub_edition import scrub_edition
+from deidsql.macros.scrub_patterns import SCRUB_PATTERNS
 from deidsql.macros.sql import NESTED, literal
 from deidsql.macros.subjects import subject_for
 from deidsql.macros.values import Form, HiddenColumns, Value, computed, element
 from deidsql.project.records import EACH
 from deidsql.results import LANGUAGE
-from deidsql.text.edition import scrub_edition
 from deidsql.text.entities import ENTITIES
-from deidsql.text.sql_patterns import SCRUB_PATTERNS
 from deidsql.udfs.call import BYTES
 from deidsql.udfs.needs import keyed_styles
 

@@ -1,14 +1,16 @@
-"""What decides how a text is scrubbed, beside the project's settings. Compiling needs it, so its imports are light."""
+"""What decides how a text is scrubbed, beside the project's settings."""
 
 import hashlib
 from importlib.metadata import version
 from pathlib import Path
 
-# Raise it whenever a change of code may scrub the same text differently.
-_CODE = "4"
+from deidsql import text
+
+# Raise it whenever a change of code in text/ may scrub the same text differently.
+_CODE = "5"
 # Lists of names and places, phone metadata, national numbers, and the choice of language.
 _LIBRARIES = ("faker", "phonenumbers", "presidio-analyzer", "pycld2")
-_FOLDER = Path(__file__).parent
+_FOLDER = Path(text.__file__).parent
 
 
 def scrub_edition() -> str:
