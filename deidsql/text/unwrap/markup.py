@@ -62,7 +62,7 @@ def read_tags(new: Rewrite) -> None:
         if gap is None and name not in closed and not tag["attributes"].endswith("/"):
             continue
         _read_attributes(new, tag, [*path[-2:], local])
-        if gap == "" or (gap == "\t" and tag["close"]):  # only its start parts a cell, so that an empty one counts
+        if gap == "":
             parts_words = not tag["close"] and new.written_before(start).islower() and source[end : end + 1].isupper()
             new.drop(start, end, " " if parts_words else "")
             continue
@@ -77,7 +77,8 @@ def read_tags(new: Rewrite) -> None:
             new.drop(tag.end("name"), since := after, ": ")
             path.append(local)
         else:
-            is_spare = gap == "\n" and name.lower() != "br" and new.written_before(start) in ("", "\n", BREAK)
+            counts = name.lower() == "br" or (gap == "\t" and tag["close"])  # even if its line or cell is empty
+            is_spare = not counts and new.written_before(start) in ("", gap, "\n", BREAK)
             new.drop(start, after, "" if is_spare else gap or BREAK)
 
 
