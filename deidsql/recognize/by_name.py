@@ -13,7 +13,7 @@ from deidsql.text.languages.pack import word_set
 NEVER_AS_IS = IDENTIFIERS - {"id", "url"} | {"address", "secret"}
 # Classes of values that a shop or a hospital has too.
 _OF_PREMISES = ("address", "phone", "email", "postal_code", "location")
-_PREMISES = word_set(COLUMN_NAMES["premises"])
+PREMISES = word_set(COLUMN_NAMES["premises"])
 _AMBIGUOUS = word_set(COLUMN_NAMES["ambiguous"])
 _PERSONAL = word_set(COLUMN_NAMES["personal"])
 _ENDINGS = word_set(COLUMN_NAMES["endings"])
@@ -77,13 +77,13 @@ def _is_of_premises(name: str, table: SourceTable) -> bool:
     own = _singular(name)
     if "person" in {meaning(word) for word in own - _MAY_BE_FIRMS}:
         return False
-    return bool(own & _PREMISES) or (_is_of_things(table) and not _has_people(table))
+    return bool(own & PREMISES) or (_is_of_things(table) and not _has_people(table))
 
 
 def _is_of_things(table: SourceTable) -> bool:
     last = words_of(table.name)[-1:]
     return "person" not in map(meaning, last) and (
-        "thing" in meanings_of(table.name) or bool(_singular(table.name) & (_PREMISES | {"location"}))
+        "thing" in meanings_of(table.name) or bool(_singular(table.name) & (PREMISES | {"location"}))
     )
 
 

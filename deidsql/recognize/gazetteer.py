@@ -11,6 +11,8 @@ from deidsql.text.languages.pack import fold, word_set
 
 CATEGORIES = {class_: word_set(words) for class_, words in VALUES["categories"].items()}
 MEDICAL = word_set(VALUES["medical"])
+FAITHS, BESIDE_FAITHS = word_set(VALUES["faiths"]), word_set(VALUES["beside_faiths"])
+INSTITUTIONS = word_set(VALUES["institutions"])
 STREET_WORDS = word_set(VALUES["street_words"])
 STREET_ENDINGS = tuple(word_set(VALUES["street_endings"]))
 TOWN_PREFIXES = word_set(VALUES["town_prefixes"])

@@ -7,14 +7,30 @@ categories:
     femenino 男 女 男性 女性 mr mrs ms miss mx dr prof herr frau mme sr sra jr white black asian hispanic nonhispanic
     non-hispanic latino caucasian african_american native pacific_islander married single divorced widowed separated
     never_married bachelor bachelors master masters doctorate phd high_school college some_college
-  sensitive: >-
-    a+ a- b+ b- ab+ ab- o+ o- christian catholic protestant muslim islam jewish judaism hindu hinduism buddhist buddhism
-    sikh atheist heterosexual homosexual bisexual gay lesbian democrat republican
+  sensitive: a+ a- b+ b- ab+ ab- o+ o- heterosexual homosexual bisexual gay lesbian democrat republican
+
+# A religion is one or more of the first words, with no others than the second: `Roman Catholic`, not `Christian Meyer`.
+faiths: >-
+  christian christianity catholic catholicism protestant orthodox anglican episcopal episcopalian baptist methodist
+  lutheran presbyterian pentecostal evangelical reformed congregational unitarian universalist adventist mormon saints
+  jehovah's jehovahs quaker mennonite amish coptic muslim moslem islam islamic sunni shia shiite sufi druze jewish jew
+  judaism hindu hinduism buddhist buddhism sikh sikhism jain jainism bahai baha'i shinto taoist taoism confucian
+  zoroastrian rastafarian pagan wicca wiccan spiritualist scientology humanist atheist agnostic religion religious
+  denominational nondenominational katholisch evangelisch catholique musulman catolico catolica evangelico cattolico
+beside_faiths: >-
+  roman greek russian eastern southern united free reform conservative church of other no non not witness witnesses
+  latter seventh day
 
 medical: >-
   disorder disease syndrome finding procedure therapy surgery screening infection cancer tumor diabetes asthma
   hypertension depression anxiety fracture allergy acute chronic tablet capsule injection injectable oral vaccine hiv
   hepatitis migraine blood mg
+
+# Words that make a value the name of a hospital, school or other institution, even one that is named after a person.
+institutions: >-
+  hospital hospitals clinic clinics infirmary hospice sanatorium center centre healthcare health medical memorial
+  pharmacy practice nursing rehabilitation institute university college school academy krankenhaus klinik klinikum
+  spital praxis hopital clinique clinica ospedale ziekenhuis szpital universitat universite universidad schule ecole
 
 # Words that say "street" and little else, and the endings of languages that join them on.
 street_words: >-

@@ -119,6 +119,26 @@ def test_a_harmless_name_never_makes_personal_values_public(tmp_path, kind):
     assert [name for name in names if found[name] == "public"] == []
 
 
+FAITHS = ["Roman Catholic", "Baptist", "Lutheran", "Mormon", "Jehovah's Witness", "Greek Orthodox", "Quaker", "None"]
+HOSPITALS = [f"{name} {kind}" for name in ("Henry Ford", "John Muir", "Jane Todd") for kind in ("Hospital", "Clinic")]
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "class_"),
+    [
+        ("affiliation", FAITHS, "sensitive"),
+        ("f1", ["Christian Meyer", "Christian Jones", "Omar Islam", "Priya Jain"], "name"),
+        ("last_name", ["Jain", "Islam", "Christian"], "name"),
+        ("f1", HOSPITALS, "location"),
+        ("hospital_name", [*HOSPITALS, "Jennifer Alvarez"], "location"),
+        ("provider_name", [*HOSPITALS, "Jennifer Alvarez"], "name"),
+        ("name", [f"Jennifer Alvarez, {one}" for one in HOSPITALS], "name"),
+    ],
+)
+def test_religions_and_hospitals_are_told_from_the_people_whose_names_they_share(tmp_path, name, values, class_):
+    assert classes(scanned(tmp_path, {name: among(*values), "status": STATUSES}, "visits.csv"))[name] == class_
+
+
 def test_values_alone_are_never_enough_for_public(tmp_path):
     finding = scanned(tmp_path, {"f1": PRICES, "f2": STATUSES, "zork": among("true", "false")})
     assert classes(finding) == {"f1": None, "f2": None, "zork": None}

@@ -5,12 +5,12 @@ from datetime import UTC, datetime
 
 from deidsql.project.classes import NEEDS_MACRO, STORED_AS_IS
 from deidsql.reading.fields import TIMESTAMP
-from deidsql.recognize.by_name import is_personal_name
-from deidsql.recognize.hints import is_generic, is_understood
+from deidsql.recognize.by_name import PREMISES, is_personal_name
+from deidsql.recognize.hints import is_generic, is_understood, words_of
 from deidsql.recognize.shapes import SPELLINGS, words
 from deidsql.scan.classes import digits
 from deidsql.scan.classes.context import Context
-from deidsql.scan.classes.profile import Profile
+from deidsql.scan.classes.profile import INSTITUTIONS, Profile
 from deidsql.scan.types import read_as
 
 MOST = 0.6
@@ -43,7 +43,7 @@ def classify(profile: Profile, context: Context) -> Verdict:
     # The first rule with a verdict wins, so the weak signs come last.
     strong = (_empty, _spelling, _dates, _named_identifier, _addresses, _prose, _words)
     weak = (_named_person, _named_attribute, _postal_codes, _numbers, _rest)
-    verdict = next(filter(None, (rule(profile, context) for rule in (*strong, *weak))))
+    verdict = _unless_institutions(next(filter(None, (rule(profile, context) for rule in (*strong, *weak)))), profile)
     if verdict.class_ in STORED_AS_IS and profile.identifiers:
         worded = not profile.is_numeric and max(len(value.split()) for value in profile.values) > 2
         return Verdict("text" if worded else None, worded and verdict.sure, reason="some values hold identifiers")
@@ -63,7 +63,19 @@ def _doubt(profile: Profile, context: Context) -> str | None:
 def by_values(profile: Profile, context: Context) -> Verdict | None:
     """What the values say alone, whatever the column is called."""
     rules = (_spelling, _dates, _addresses, _prose, _words)
-    return next(filter(None, (rule(profile.unnamed, context) for rule in rules)), None) if profile.distinct else None
+    seen = next(filter(None, (rule(profile.unnamed, context) for rule in rules)), None) if profile.distinct else None
+    return seen and _unless_institutions(seen, profile)
+
+
+def _unless_institutions(verdict: Verdict, profile: Profile) -> Verdict:
+    """Hospitals are often named after people. They count as places, since they tell where their patients live."""
+    if verdict.class_ != "name" or profile.share(INSTITUTIONS) < 0.5:
+        return verdict
+    # Under a header such as `hospital`, `Johns Hopkins` is one too. Under any other it may be a doctor.
+    name = profile.column.name
+    is_named_so = not PREMISES.isdisjoint(words_of(name)) and not is_personal_name(name)
+    has_people = profile.share("full names") > (0.2 if is_named_so else 0)
+    return verdict if has_people else Verdict("location", kind=INSTITUTIONS)
 
 
 def _empty(profile: Profile, context: Context) -> Verdict | None:

@@ -22,6 +22,7 @@ from deidsql.scan.sample import SampledColumn
 from deidsql.scan.types import Typed, infer_type, is_date
 from deidsql.text.detect import Detector
 
+INSTITUTIONS = "hospitals or other institutions"
 _TESTED = 300  # distinct values that each test sees
 _SEARCHED = 400  # distinct values in which the detector looks
 _SEARCHED_CHARACTERS = 40_000
@@ -74,7 +75,9 @@ class Profile:
             "states or countries": vocabulary.is_region,
             "jobs": vocabulary.is_job,
             "personal traits": partial(vocabulary.is_category, "quasi"),
-            "beliefs or blood types": partial(vocabulary.is_category, "sensitive"),
+            "beliefs or blood types": vocabulary.is_belief_or_blood_type,
+            INSTITUTIONS: vocabulary.is_institution,
+            "full names": lambda value: self._words.is_full_name(value) and not vocabulary.is_institution(value),
             "medical terms": vocabulary.is_medical,
             "short codes": shapes.may_be_postal_code,
             "phones or long numbers": shapes.may_be_phone,

@@ -86,6 +86,17 @@ def is_category(class_: str, value: str) -> bool:
     return not gazetteer.CATEGORIES[class_].isdisjoint((fold(value).rstrip("."), _spaced(value)))
 
 
+def is_belief_or_blood_type(value: str) -> bool:
+    own = set(words(_spaced(value))) - gazetteer.BESIDE_FAITHS
+    return is_category("sensitive", value) or (bool(own) and own <= gazetteer.FAITHS)
+
+
+def is_institution(value: str) -> bool:
+    """Not `Jane Doe, Mercy Hospital`, in which a person stands beside one."""
+    first = re.split(r"[,;:(/|]| - | at ", value)[0]
+    return not gazetteer.INSTITUTIONS.isdisjoint(words(_spaced(first)))
+
+
 def is_medical(value: str) -> bool:
     coded = re.fullmatch(r"[A-TV-Z]\d\d\.\d{1,4}[A-Z]?", value)  # ICD-10
     return bool(coded) or not gazetteer.MEDICAL.isdisjoint(words(value[: 4 * _LONGEST].lower()))

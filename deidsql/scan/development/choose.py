@@ -8,6 +8,7 @@ from deidsql.project.classes import NEEDS_MACRO, STORED_AS_IS
 from deidsql.recognize.by_name import class_by_name, is_personal_name
 from deidsql.recognize.by_values import classes_by_values
 from deidsql.recognize.hints import hint_of, is_known_word, meaning, singular, words_of
+from deidsql.scan.classes.profile import INSTITUTIONS
 from deidsql.scan.development.schema import Field
 from deidsql.scan.names import looks_like_data
 from deidsql.text.faker_lists import everyday_words
@@ -134,7 +135,8 @@ def _by_class(field: Field, identifiers: Collection[int]) -> _Choice:
     if found.typed.is_number or field.column.base in ("numeric", "decimal"):
         return _number(field, class_, sure)
     harmless = _is_harmless(field, identifiers)
-    if _names_a_firm(field) and class_ in ("name", "text", None, *STORED_AS_IS):
+    of_institutions = class_ == "location" and any(INSTITUTIONS in one for one in found.evidence)
+    if of_institutions or (_names_a_firm(field) and class_ in ("name", "text", None, *STORED_AS_IS)):
         return "name", "company", ""
     if class_ == "name" and found.seen.values and all(map(_DIGITS.fullmatch, found.seen.values)):
         return "secret", "shape", ""  # such as a card's `last4`
