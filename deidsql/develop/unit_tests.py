@@ -67,7 +67,7 @@ def run_unit_tests(
 
 
 def _cut_off(plan: Plan, folder: str) -> Plan:
-    """On this machine, and with no way to the real sources, tables or keys."""
+    """The plan, set to run on this machine and with no way to the real sources, tables or keys."""
     places: dict[str, Any] = {"warehouse": f"{folder}/warehouse", "private": f"{folder}/private"}
     settings = replace(plan.project.settings, **places, previous_keys=(), master="local[*]", remote=None)
     return replace(plan, project=replace(plan.project, settings=settings, sources={}))

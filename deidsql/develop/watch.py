@@ -81,14 +81,14 @@ def _version(plan: Plan, model: CompiledModel) -> _Version:
 
 
 def _edited(before: Mapping[str, _Version], now: Mapping[str, _Version]) -> list[str]:
-    """The stored models that the edit itself reaches, and not those that only read one of these."""
+    """The models that the edit itself changes, and not those that only read one of them."""
     changed = [name for name in now if name not in before or now[name].effective != before[name].effective]
     edited = {name for name in changed if name not in before or now[name].own != before[name].own}
     return [name for name in changed if name in edited or now[name].parents.isdisjoint(changed)]
 
 
 def _saves(root: Path) -> Iterator[bool]:
-    """At each look, whether the files have changed and then stood still: an editor may write one in steps."""
+    """Polls the files. True once they have changed and then stayed the same, since an editor may write in steps."""
     told, seen = None, _stamps(root)
     while True:
         time.sleep(_POLL_SECONDS)

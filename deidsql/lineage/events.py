@@ -2,7 +2,8 @@
 
 import os
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
@@ -17,6 +18,7 @@ from openlineage.client.generated.tags_run import TagsRunFacet, TagsRunFacetFiel
 from deidsql.compiler.plan import Plan
 from deidsql.lineage.datasets import PRODUCER, inputs_of, output_of, read_by
 from deidsql.lineage.names import name_of_place, name_of_source
+from deidsql.lineage.outbox import Outbox
 from deidsql.results import SKIPPED, Record
 
 
@@ -49,7 +51,35 @@ class JobRun:
         return RunEvent(eventType=state, run=run, job=job, producer=PRODUCER, **more)
 
 
-def parent_from_environment(note: Callable[[str], None]) -> JobRun | None:
+@contextmanager
+def events_of_run(
+    plan: Plan, place_of: Callable[[str], str], run_id: str, outbox: Outbox, note: Callable[[str], None]
+) -> Iterator[Callable[[Record], None]]:
+    namespace = os.environ.get("OPENLINEAGE_NAMESPACE") or "deidsql"
+    run, state = JobRun(namespace, plan.project.settings.name, parent=_orchestrator(note)), RunState.COMPLETE
+
+    def finished(record: Record) -> None:
+        nonlocal state
+        state = state if record.ok else RunState.FAIL
+        try:
+            if record.model:
+                outbox.put(_model_events(plan, place_of, run, record))
+        except Exception as error:
+            note(f"No lineage is sent for {record.model} ({type(error).__name__})")
+
+    outbox.put([run.event(RunState.START, {"run_id": run_id})])
+    try:
+        yield finished
+    except BaseException as error:
+        state = RunState.FAIL if isinstance(error, Exception) else RunState.ABORT
+        raise
+    finally:
+        failure = "the run failed; its output says why" if state is RunState.FAIL else None
+        outbox.put([run.event(state, {"run_id": run_id}, failure)])
+        outbox.close()
+
+
+def _orchestrator(note: Callable[[str], None]) -> JobRun | None:
     """The orchestrator's task that started this run, from the variables that Airflow sets."""
     parent = None
     for name in filter(os.environ.get, ("OPENLINEAGE_ROOT_PARENT_ID", "OPENLINEAGE_PARENT_ID")):
@@ -61,7 +91,7 @@ def parent_from_environment(note: Callable[[str], None]) -> JobRun | None:
     return parent
 
 
-def model_events(plan: Plan, place_of: Callable[[str], str], parent: JobRun, record: Record) -> list[RunEvent]:
+def _model_events(plan: Plan, place_of: Callable[[str], str], parent: JobRun, record: Record) -> list[RunEvent]:
     """The start and the end of a model that has just finished. `place_of` says where a model's table is."""
     model, project = plan.models[str(record.model)], plan.project
     used = (*read_by(model), model.name)

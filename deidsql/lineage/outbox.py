@@ -15,8 +15,8 @@ MOST_WAITING = 10_000  # a run with --follow may outlast a server's outage
 
 
 class Outbox:
-    def __init__(self, client: OpenLineageClient, note: Callable[[str], None]) -> None:
-        self._client, self._note = client, note
+    def __init__(self, note: Callable[[str], None]) -> None:
+        self._client, self._note = OpenLineageClient(), note
         self._waiting: queue.SimpleQueue[RunEvent | None] = queue.SimpleQueue()
         self._lock = threading.Lock()
         self._given = self._sent = 0

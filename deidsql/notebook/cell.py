@@ -58,7 +58,7 @@ class Cell(Listener):
         self._draw()
 
     def _draw(self) -> None:
-        # A kernel may not know which cell another thread works for. The next report of progress draws its news.
+        # A kernel may not know which cell another thread works for, so that thread's news waits for the next draw.
         if threading.current_thread() is not self._thread:
             return
         records, notes = list(self._records), list(self._notes)

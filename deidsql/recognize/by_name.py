@@ -1,4 +1,4 @@
-"""Whether a column's name says so plainly that it holds identifiers that a looser class must be a mistake.
+"""Whether a column's name so clearly says "identifier" that a class which stores it as it is must be a mistake.
 
 `scan` suggests a protecting class on one good sign. This check stops a compile, so it asks for more.
 """

@@ -13,7 +13,8 @@ from deidsql.text.languages.pack import word_set
 _KEY_WORDS = word_set("id key uuid uid guid no num number nr code pk fk sk ref")
 _TABLE_WORDS = word_set("raw stg src dim fct fact tbl table export extract data all entity")
 # Ids of these names mean something else in each table.
-_RELATIVE = word_set("external internal legacy source old new row record serial reference hash")
+_DIFFER_BY_TABLE = word_set("external internal legacy source old new row record serial reference hash")
+# Ids of these names point at another row of their own table.
 _OWN_TABLE = word_set("parent previous next original referrer referred inviter")
 _SAME_PEOPLE = (
     word_set("customer client user buyer member subscriber shopper"),
@@ -97,7 +98,7 @@ def _id(table: SourceTable, column: str, prefixes: set[str], counters: set[_Colu
     """If the table has a key already, a bare `uuid` beside that gets an entity of its own."""
     own = _stem(word for word in words_of(table.name) if word not in _TABLE_WORDS) or table.name
     stem = _stem(word for word in words_of(column) if word not in _KEY_WORDS)
-    if is_generic(column) or stem in _RELATIVE or (not stem and has_key):
+    if is_generic(column) or stem in _DIFFER_BY_TABLE or (not stem and has_key):
         stem = "_".join([own, *re.findall("[a-z0-9]+", column.lower())])
     start, _, short = own.partition("_")
     short = short if start in prefixes else ""

@@ -1,7 +1,7 @@
 """What a scan says of a table. Only `seen` holds values, and they are never shown."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from deidsql.databases.address import Address
@@ -89,7 +89,7 @@ class TableFinding:
 
     @property
     def to_declare(self) -> list[ColumnFinding]:
-        """Those that a draft adds to the sources. Only a database's source grows with a later scan."""
+        """The columns that a draft adds to the sources. A later scan adds new ones only to a database's tables."""
         return [column for column in self.drafted if not self.is_declared or (column.new and self.catalog)]
 
     @property
@@ -106,7 +106,7 @@ def examine(table: SourceTable, sample: Sample, options: Options, detector: Dete
     sources = [_declared_as(table, column) for column in sample.columns]
     profiles = [Profile(column, options, sample.whole, detector) for column in sample.columns]
     columns = tuple(
-        _finding(table, profile, profiles, context, source)
+        _finding(table, profile, context, source)
         for profile, context, source in zip(profiles, contexts(table.name, profiles), sources, strict=True)
     )
     return TableFinding(
@@ -137,15 +137,13 @@ def _declared_as(table: SourceTable, column: SampledColumn) -> SourceColumn | No
     return next((one for end in ends for one in table.columns if fold(one.name) == name[:end]), None)
 
 
-def _finding(
-    table: SourceTable, profile: Profile, profiles: Sequence[Profile], context: Context, source: SourceColumn | None
-) -> ColumnFinding:
+def _finding(table: SourceTable, profile: Profile, context: Context, source: SourceColumn | None) -> ColumnFinding:
     verdict, coding, caution = classify(profile, context), None, None
     if source and source.class_by:
-        contradiction = misclassed(source, profile, profiles, context)
+        contradiction = misclassed(source, profile, context)
     else:
         contradiction, caution = objections(source.class_ if source else None, profile, context, verdict, table)
-        coding = find_coding(profile, profiles, context)
+        coding = find_coding(profile, context)
     searched = verdict.class_ in (None, "text", *STORED_AS_IS) or (source and source.class_ in STORED_AS_IS)
     return ColumnFinding(
         name=profile.column.name,

@@ -187,6 +187,7 @@ def test_a_bad_url_or_a_missing_extra_is_one_line(plan, monkeypatch):
     assert "check OPENLINEAGE_URL" in note
     assert "canary" not in note
     monkeypatch.setitem(sys.modules, "openlineage.client.client", None)
+    monkeypatch.delitem(sys.modules, "deidsql.lineage.outbox")  # so that it imports the client anew
     assert run(plan) == ["No lineage is sent: OPENLINEAGE_URL needs: pip install 'deidsql[openlineage]'"]
     del os.environ["OPENLINEAGE_URL"]
     assert run(plan, built("later")) == []

@@ -24,7 +24,7 @@ _SAYS_LITTLE = 3  # distinct values, below which a word list is too easily foole
 
 @dataclass(frozen=True)
 class Answer:
-    """A code whose values are not merely `sensitive`. A code is a word of a vocabulary, and tells of nobody."""
+    """A code whose values need another class than `sensitive`. A draft may name it: a code identifies nobody."""
 
     code: str
     class_: str
@@ -37,26 +37,26 @@ class Coding:
     answers: tuple[Answer, ...]
 
 
-def find_coding(value: Profile, profiles: Sequence[Profile], context: Context) -> Coding | None:
-    """For a column whose name says only that it is a value, beside one that says of what."""
+def find_coding(value: Profile, context: Context) -> Coding | None:
+    """For a column such as `value`, beside one such as `code` that says what each value is."""
     if not _is_value(value) or (context.of_things and not context.has_people):
         return None
-    others = [one for one in profiles if one is not value and _lines_up(one, value) and not _is_value(one)]
+    others = [one for one in context.columns if one is not value and _lines_up(one, value) and not _is_value(one)]
     code = max(filter(_rank, others), key=lambda one: (_rank(one), one.distinct), default=None)
-    answers = tuple(_answers(value, code, profiles, context)) if code else ()
+    answers = tuple(_answers(value, code, context)) if code else ()
     return Coding(code.column.name, answers) if code and answers else None
 
 
-def misclassed(declared: SourceColumn, value: Profile, profiles: Sequence[Profile], context: Context) -> str | None:
+def misclassed(declared: SourceColumn, value: Profile, context: Context) -> str | None:
     """The codes that a declared `class_by` lets through, though their values need a macro."""
     by = declared.class_by
-    code = next((one for one in profiles if by and one.column.name.lower() == by.column.lower()), None)
+    code = next((one for one in context.columns if by and one.column.name.lower() == by.column.lower()), None)
     if not by or not code or not _lines_up(code, value):
         return None
     classes = {folded(one, code.is_numeric): class_ for one, class_ in by.values}
     wrong = [
         f"`{answer.code}` ({answer.class_})"
-        for answer in _answers(value, code, profiles, context)
+        for answer in _answers(value, code, context)
         if answer.class_ in NEEDS_MACRO
         and classes.get(folded(answer.code, code.is_numeric), declared.class_) in STORED_AS_IS
     ]
@@ -84,12 +84,12 @@ def _rank(profile: Profile) -> int:
     return rank and 2 * rank - ("source" in words)
 
 
-def _answers(value: Profile, code: Profile, profiles: Sequence[Profile], context: Context) -> Iterator[Answer]:
+def _answers(value: Profile, code: Profile, context: Context) -> Iterator[Answer]:
     rows: dict[str, list[int]] = defaultdict(list)
     for at, cell in enumerate(code.column.cells):
         if cell and (key := folded(cell, code.is_numeric)) and value.column.cells[at]:
             rows[key].append(at)
-    labels = [one for one in profiles if _lines_up(one, value) and not _is_value(one) and _is_label(one, rows)]
+    labels = [one for one in context.columns if _lines_up(one, value) and not _is_value(one) and _is_label(one, rows)]
     for _, its in sorted(rows.items()):
         wordings = [Counter(one.column.cells[at] or "" for at in its).most_common(1)[0][0] for one in labels]
         part = value.of_rows(its)
@@ -98,7 +98,7 @@ def _answers(value: Profile, code: Profile, profiles: Sequence[Profile], context
 
 
 def _is_label(profile: Profile, rows: Mapping[str, Sequence[int]]) -> bool:
-    """Words that go with the code, as its description does. The code itself may be such."""
+    """Whether a column mostly has one text for each code, as its description does, and the code's own column."""
     if profile.is_numeric or profile.typed.is_temporal or not profile.repeats:
         return False
     usual = sum(max(Counter(profile.column.cells[at] for at in its).values()) for its in rows.values())

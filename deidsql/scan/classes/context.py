@@ -12,11 +12,12 @@ _CLINICAL = frozenset({"patient", "diagnosis", "icd", "encounter", "mrn"})
 
 @dataclass(frozen=True)
 class Context:
-    of_people: bool = False  # a row describes a person
-    of_things: bool = False
-    has_people: bool = False  # a row belongs to a person, as an order does
-    of_health: bool = False
-    has_places: bool = False
+    columns: Sequence[Profile]
+    of_people: bool  # a row describes a person
+    of_things: bool
+    has_people: bool  # a row belongs to a person, as an order does
+    of_health: bool
+    has_places: bool
     beside_place: bool = False  # an address, town or state stands next to it
     beside_degrees: bool = False  # the column before or after it may be a coordinate too
 
@@ -32,7 +33,7 @@ def contexts(table: str, profiles: Sequence[Profile]) -> list[Context]:
     lists_kinds = any(meaning(word) in ("kind", "category") for word in words_of(table)[-1:])
     of_things = ("thing" in meant or lists_kinds) and not of_people
     has_people = of_people or of_health or any(map(_points_to_people, profiles))
-    whole = Context(of_people, of_things, has_people, of_health, any(places))
+    whole = Context(profiles, of_people, of_things, has_people, of_health, any(places))
     return [
         replace(whole, beside_place=places[at] or places[at + 2], beside_degrees=degrees[at] or degrees[at + 2])
         for at in range(len(profiles))

@@ -65,7 +65,7 @@ def choose(field: Field, identifiers: Collection[int]) -> None:
 
 
 def _plain_keys(field: Field, identifiers: Collection[int]) -> list[str]:
-    """Of a column such as `meta_key`, the values that a programmer chose. Empty if few are such."""
+    """The values of a column such as `meta_key` that are a program's own words. Empty if most are data instead."""
     found, table = field.found, field.table
     if not field.values_column or field.group or found.declared not in (None, "public") or table.is_people:
         return []

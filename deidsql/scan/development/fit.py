@@ -11,6 +11,8 @@ from deidsql.udfs.alike.kinds import KINDS, UNIQUE_KINDS
 from deidsql.udfs.alike.values import Lookalikes
 
 _TRIED = 100
+# A scan needs no key of the project's. It tries several, since under one a column's only value may fit by chance.
+_KEYS = [secrets.token_bytes(32) for _ in range(4)]
 _PLAIN_TYPES = re.compile(r".*(char|text)|uuid|inet\d?|cidr|numeric|decimal|float\d?|double|.*int\d?")
 
 
@@ -24,7 +26,7 @@ def fit(field: Field, database: Database) -> None:
         field.note = "hidden: it has no values, so none could be tried against its type and CHECKs"
         return
     for how, prefix in _choices(field):
-        made = [prefix + _made(field, how, value.removeprefix(prefix)) for value in values]
+        made = [prefix + _made(field, how, value.removeprefix(prefix), key) for value in values for key in _KEYS]
         if all(database.accepts(end.table.catalog, end.column, made) for end in field.ends):
             for end in field.ends:
                 end.how, end.prefix = how, prefix
@@ -54,14 +56,10 @@ def _choices(field: Field) -> Iterator[tuple[str, str]]:
         yield plain, start
 
 
-def _made(field: Field, how: str, value: str) -> str:
+def _made(field: Field, how: str, value: str, key: bytes) -> str:
     if how != "key":
         unique = field.is_unique and how in UNIQUE_KINDS
-        return _FAKES.make(how, value, unique=unique, length=field.length or 0)
+        return Lookalikes(key).make(how, value, unique=unique, length=field.length or 0)
     if field.is_integer:
         return str(secrets.randbelow((field.below or min(field.capacity, 2**31)) - 1) + 1)
-    return _CODER.text(value)
-
-
-# Under a key that is thrown away: a scan needs none of the project's.
-_FAKES, _CODER = Lookalikes(secrets.token_bytes(32)), KeyCoder(secrets.token_bytes(32), None)
+    return KeyCoder(key, None).text(value)

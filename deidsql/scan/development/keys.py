@@ -65,7 +65,7 @@ def _settle_unmatched(field: Field) -> None:
 
 
 def guessed_references(table: Table) -> Iterator[Reference]:
-    """For a database's ids that only their names tie to a table, so that a subset and `erase` follow them."""
+    """The foreign keys that were guessed from names, so that a subset and `erase` follow them."""
     for field in table.fields.values():
         if table.finding.catalog and field.is_new and (key := field.guessed_parent):
             is_comparable = field.is_integer or field.column.base == key.column.base
@@ -96,7 +96,7 @@ def _bound(project: Project, fields: Sequence[Field], database: Database | None)
     indexed = [one for one in columns if one.column.counts_up or _leads_an_index(one)]
     asked = [database.largest(one.table.catalog, one.column) for one in indexed] if database else []
     largest = max([*asked, *(int(one.found.seen.largest or 0) for one in fields)])
-    # A column that only its name ties to a larger key cannot be that key.
+    # A column whose type is too small for the key does not point at it, whatever its name suggests.
     for field in [one for one in columns if one.capacity <= largest and not one.group]:
         _give_own_entity(field)
         fields, columns = ([one for one in some if one is not field] for some in (fields, columns))

@@ -1,4 +1,4 @@
-"""Finds what picks each made-up value, so that those of one row agree."""
+"""Finds the columns from which each made-up value is derived, so that a row's name, login and email agree."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -22,7 +22,7 @@ def shared_emails(tables: Iterable[Table]) -> set[Field]:
 
 
 def in_any_case(shared: Collection[Field]) -> set[Field]:
-    """Those to put in lower case first, because the database takes `Ada@x.org` there for `ada@x.org` elsewhere."""
+    """The emails to put in lower case first, since the database takes `Ada@x.org` and `ada@x.org` for equal."""
     columns = {one for one in shared if one.name in one.table.fields}
     is_mixed = any(value != value.lower() for one in columns for value in one.found.seen.values)
     must_differ = any(not one.is_new or (one.is_unique and not one.column.ignores_case) for one in columns)

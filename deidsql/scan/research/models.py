@@ -105,7 +105,7 @@ def _from_other_tables(finding: TableFinding, study: Study) -> Iterator[_Joined]
 
 
 def _shifted_by_owner(finding: TableFinding, study: Study, left_out: Container[str]) -> Iterator[_Joined]:
-    """A treatment may name only its tumour. Its real month would give the shift of the patient's other dates away."""
+    """A table with no subject is joined to its person, since an unshifted date would give the person's shift away."""
     if not (way := study.way_to_them(finding)):
         return
     joins, found = [], as_name(way[0].pointer)
@@ -119,7 +119,7 @@ def _shifted_by_owner(finding: TableFinding, study: Study, left_out: Container[s
 
 
 def _join(alias: str, pointer: str, other: TableFinding, key: str, column: str) -> str:
-    """With one row for each key, so that the join repeats nobody. `pointer` is SQL."""
+    """Fetches `column` as `found`, with one row for each key, so that the join repeats nobody. `pointer` is SQL."""
     query = f"select {as_name(key)} as found_for, min({as_name(column)}) as found from << {source_call(other)} >>"
     return f"left join ({query} group by 1) {alias} on {alias}.found_for = {pointer}"
 

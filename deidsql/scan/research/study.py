@@ -31,7 +31,7 @@ class Parent(NamedTuple):
 class Study:
     findings: Sequence[TableFinding]
     entities: Mapping[tuple[str, str], str]  # by table and column
-    people: str | None  # their entity, or else the name of the column that tells them apart
+    people: str | None  # the entity of the study's people, or else the name of the column that tells them apart
 
     @property
     def new_tables(self) -> list[TableFinding]:
@@ -91,7 +91,7 @@ def _people(study: Study) -> str | None:
 
 
 def _with_subject(finding: TableFinding, study: Study) -> TableFinding:
-    """A table that was scanned alone may have taken the doctor for its subject, or nobody."""
+    """Each table was examined alone, so its subject may be the doctor, or missing. The study's people come first."""
     theirs = next((name for name in _ids_of(finding) if study.entity(finding, name) == study.people), None)
     if theirs and not finding.is_declared and not study.is_about_them(finding):
         finding = replace(finding, subject=theirs)
