@@ -79,7 +79,8 @@ def over_distinct_array(compute: Callable[[pa.Array], Sequence[Any] | pa.Array])
         # Not pandas' factorize, which takes two strings for the same when they differ only after a NUL.
         coded = column.cast(pa.large_binary()).dictionary_encode()
         results = compute(coded.dictionary)
-        return _series((results if isinstance(results, pa.Array) else pa.array(results)).take(coded.indices))
+        results = results if isinstance(results, pa.Array) else pa.array(results)
+        return _series(results if len(results) == len(column) else results.take(coded.indices))
 
     return apply
 

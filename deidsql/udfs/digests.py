@@ -6,6 +6,7 @@ import secrets
 import struct
 from collections.abc import Iterable, Sequence
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from cryptography.hazmat.primitives.hashes import SHA256
@@ -59,11 +60,13 @@ def hex_digests(
     values = values if isinstance(values, pa.Array) else pa.array(values, pa.large_string())
     if (normal := normalize_ascii(class_, values)) is None:
         normal = pa.array(normalize_all(class_, texts_of(values), phone_region), pa.large_binary())
-    messages = _in_space(normal.to_numpy(zero_copy_only=False), entity)
+    messages = _in_space(normal.to_numpy(zero_copy_only=False).tolist(), entity)
     # One buffer for the batch: a Python string for each digest would cost half as much again.
-    digits = pa.py_buffer(binascii.hexlify(b"".join(hmac_all(subkey, messages))))
-    whole = pa.Array.from_buffers(pa.binary(_HEX_DIGITS), len(normal), [None, digits])
-    cut = pc.binary_slice(whole.cast(pa.binary()), 0, length).view(pa.string())
+    digests = np.frombuffer(b"".join(hmac_all(subkey, messages)), np.uint8).reshape(-1, _HEX_DIGITS // 2)
+    size = (length + 1) // 2
+    digits = pa.py_buffer(binascii.hexlify(digests[:, :size].tobytes()))
+    cut = pa.Array.from_buffers(pa.binary(2 * size), len(normal), [None, digits]).cast(pa.binary())
+    cut = (pc.binary_slice(cut, 0, length) if length % 2 else cut).view(pa.string())
     filled = pc.greater(pc.binary_length(normal), 0)
     return pc.if_else(filled, cut, None) if filled.false_count else cut
 
