@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
@@ -212,8 +213,9 @@ def _launch(conf: SparkConf) -> SparkSession:
         raise StartError(
             f"Spark did not start: {cause_of(error)}", "check `master` and `spark_conf` in project.yml"
         ) from None
-    # It would print a traceback if the JVM dies.
-    spark.sparkContext._accumulatorServer.handle_error = lambda *_: None  # type: ignore[method-assign]
+    # It would print a traceback if the JVM dies, and make the session's end wait a second for its next poll.
+    server: Any = spark.sparkContext._accumulatorServer
+    server.handle_error, server.shutdown = lambda *_: None, threading.Thread(target=server.shutdown, daemon=True).start
     return spark
 
 
