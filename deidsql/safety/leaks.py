@@ -13,7 +13,7 @@ from deidsql.compiler.plan import CompiledModel
 from deidsql.engine.columns import any_of, named, union_of
 from deidsql.engine.engine import Scratch
 from deidsql.results import FAILED, NOT_CHECKED, PASSED, Outcome, count
-from deidsql.safety.cells import SHORTEST, cells, folded, rows_holding
+from deidsql.safety.cells import SHORTEST, cells, folded, folded_cell, rows_holding
 from deidsql.safety.generic import waived
 from deidsql.safety.raw_values import RawValues
 from deidsql.safety.true_to_class import check_classes
@@ -43,11 +43,10 @@ def check_leaks(model: CompiledModel, rows: DataFrame, raw: Callable[[], RawValu
         tallies = [] if texts is None else _tally_patterns(model, columns, texts)
         outcomes += _judge_patterns(model, columns, tallies) or [Outcome(PATTERNS, PASSED)]
         outcomes += check_classes(model, rows, columns, texts, {tally.position: tally.cells for tally in tallies})
-        candidates = sum(tally.candidates for tally in tallies)
-        values = raw() if candidates else RawValues(None, ())
+        values = raw() if any(tally.candidates for tally in tallies) else RawValues(None, ())
         if isinstance(values, str):
             return [*outcomes, Outcome(RAW, NOT_CHECKED, detail=values)]
-        matches = [] if texts is None else _match(model, columns, texts, candidates, values)
+        matches = [] if texts is None else _match(model, columns, texts, tallies, values)
     return outcomes + (matches or [Outcome(RAW, PASSED)])
 
 
@@ -58,7 +57,7 @@ def leaking_rows(model: CompiledModel, rows: DataFrame, failure: Outcome, raw: R
     texts = cast(DataFrame, cells(rows, [value], _SHORTEST_PATTERN)).distinct()
     if failure.test == RAW:
         texts = texts.withColumn("unprotected", F.lit(True)).where(_is_candidate(model, columns))
-        known = cast(DataFrame, raw.values).select(F.col("cell").alias("raw"))
+        known = cast(DataFrame, raw.values).select(folded(F.col("cell")).alias("raw"))
         texts = texts.join(known, folded(F.col("cell")) == F.col("raw"), "left_semi")
     else:
         found = [F.size(_matches(model, columns, pattern)) > 0 for _, pattern in LEAK_PATTERNS]
@@ -130,10 +129,17 @@ def _tally_patterns(model: CompiledModel, columns: Sequence[Output], texts: Data
     bare = F.when(likely, matches(BARE_CARD))
     numbers = F.sum(F.size(bare)).alias("numbers")
     valid = F.sum(F.size(F.filter(bare, _passes_luhn))).alias("valid")
-    candidates = F.count_if(_is_candidate(model, columns)).alias("candidates")
+    is_candidate = _is_candidate(model, columns)
+    candidates = [F.count_if(is_candidate).alias("candidates")]
+    candidates += [F.bool_or(is_candidate & has).alias(sign) for sign, has in _signs(folded(cell)).items()]
     return sorted(
-        texts.groupBy("position").agg(F.count("*").alias("cells"), candidates, numbers, valid, *hits).collect()
+        texts.groupBy("position").agg(F.count("*").alias("cells"), *candidates, numbers, valid, *hits).collect()
     )
+
+
+def _signs(text: Column) -> dict[str, Column]:
+    """What most identifiers have, and most other cells lack. Each is quick to see, and folding keeps it."""
+    return {"has_an_at": text.contains("@"), "starts_with_a_digit": (text >= "0") & (text < ":")}
 
 
 def beyond_chance(valid: int, numbers: int) -> bool:
@@ -160,13 +166,16 @@ def _judge_patterns(model: CompiledModel, columns: Sequence[Output], tallies: Se
 
 
 def _match(
-    model: CompiledModel, columns: Sequence[Output], texts: DataFrame, candidates: int, raw: RawValues
+    model: CompiledModel, columns: Sequence[Output], texts: DataFrame, tallies: Sequence[Row], raw: RawValues
 ) -> list[Outcome]:
     if raw.values is None:
         return []
     ours = texts.where(_is_candidate(model, columns)).groupBy("position", folded(texts.cell).alias("cell")).sum("rows")
     ours = ours.toDF("position", "cell", "rows")
-    joined = raw.values.join(F.broadcast(ours) if candidates <= _BROADCAST_CELLS else ours, "cell").distinct()
+    unlike_ours = any_of(has for sign, has in _signs(F.col("cell")).items() if not any(t[sign] for t in tallies))
+    theirs = raw.values.where(~unlike_ours).withColumn("cell", folded_cell())
+    are_few = sum(tally.candidates for tally in tallies) <= _BROADCAST_CELLS
+    joined = theirs.join(F.broadcast(ours) if are_few else ours, "cell").distinct()
     found = joined.groupBy("position", "origin").agg(F.sum("rows"), F.count("*")).collect()
     by_column: dict[int, list[str]] = {}
     for position, origin, rows, values in sorted(found):

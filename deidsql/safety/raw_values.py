@@ -10,14 +10,14 @@ from deidsql.compiler.plan import Plan
 from deidsql.engine.columns import field_of, union_of
 from deidsql.project.records import SourceColumn, SourceTable
 from deidsql.project.sources.class_by import folded as folded_code
-from deidsql.safety.cells import SHORTEST, cells, folded, folded_cell
+from deidsql.safety.cells import SHORTEST, cells, folded
 
 _CLASSES = frozenset({"email", "phone", "address", "name", "national_id", "card", "account"})
 
 
 @dataclass(frozen=True)
 class RawValues:
-    values: DataFrame | None  # (cell, origin); None where no source has any
+    values: DataFrame | None  # (cell, origin), as they are spelled; None where no source has any
     origins: tuple[str, ...]  # source columns, by `origin`
 
 
@@ -31,7 +31,7 @@ def gather(tables: Mapping[str, SourceTable], rows: Mapping[str, DataFrame]) -> 
             and (found := cells(frame, [_identifying(tables[name], column) for column in columns], SHORTEST))
             is not None
         ):
-            parts.append(found.select(folded_cell().alias("cell"), (F.col("position") + len(origins)).alias("origin")))
+            parts.append(found.select("cell", (F.col("position") + len(origins)).alias("origin")))
             origins += [f"{name}.{column.name}" for column in columns]
     return RawValues(union_of(parts) if parts else None, tuple(origins))
 

@@ -72,6 +72,17 @@ def test_a_raw_value_is_found_whatever_pads_it_or_its_copy(shop):
     assert [tested.get(("no_raw_values", f"c{number}")) for number in names] == ["failed"] * 3
 
 
+def test_a_raw_value_is_found_when_it_is_the_only_cell_of_its_shape(shop):
+    copies = {"at": "\tADA@home", "digit": " 4000-1234-5678-0002"}
+    people = [person(1, email="ada@home", remark=copies["at"]), person(2, remark=copies["digit"])]
+    shop.write({"models/sources.yml": PEOPLE.replace("format: csv", "format: json")})
+    shop.write({"data/people/a.jsonl": "\n".join(map(json.dumps, people))})
+    for number, name in enumerate(copies, 1):
+        shop.model(name, f"select remark {FROM_PEOPLE} where id = {number}")
+    shop("run", status=1)
+    assert [outcomes(shop.results()[name])["no_raw_values", "remark"] for name in copies] == ["failed"] * 2
+
+
 @pytest.mark.parametrize(
     ("valid", "numbers", "fails"), [(0, 0, False), (1, 1, False), (5, 5, True), (105, 1000, False), (300, 1000, True)]
 )
