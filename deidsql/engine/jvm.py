@@ -1,9 +1,12 @@
-"""What only the JVM can do: Hadoop's file systems, and Kafka's admin client. Ask `has_jvm` first."""
+"""What only the JVM can do: Hadoop's file systems, a query's metrics, Kafka's admin client. Ask `has_jvm` first."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from typing import Any
+
+from pyspark.sql import DataFrame
 
 
 @dataclass(frozen=True)
@@ -81,6 +84,13 @@ def unless_missing() -> Iterator[None]:
         cause = getattr(error, "java_exception", None)
         if cause is None or not cause.getClass().getName().endswith(("FileNotFoundException", "NoSuchFileException")):
             raise
+
+
+def with_metrics(rows: Any, name: str) -> tuple[DataFrame, Callable[[], dict[str, int]]]:
+    """The rows, and what was observed under that name once they are written. Delta leaves an `Observation` empty."""
+    spark, execution = rows.sparkSession, rows._jdf.queryExecution()
+    same = spark._jsparkSession.internalCreateDataFrame(execution.toRdd(), rows._jdf.schema(), False)
+    return type(rows)(same, spark), lambda: json.loads(execution.observedMetrics().apply(name).json())
 
 
 def kafka_topic_ids(spark: Any, options: Mapping[str, str], topics: Iterable[str]) -> dict[str, str]:

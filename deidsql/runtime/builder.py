@@ -227,6 +227,7 @@ class Builder:
                 candidate: Candidate | None = build_table(
                     self.inputs,
                     self._store,
+                    self._keyring,
                     model,
                     record,
                     partial(self.inputs.raw_values, keep=len(self.models) > 1),

@@ -3,16 +3,18 @@
 import json
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import cast
 
 from pyspark.sql import DataFrame
 
 from deidsql.compiler.plan import CompiledModel, Plan, Query
+from deidsql.engine.session import cores
 from deidsql.results import Record
 from deidsql.runtime.coarsened import rows_of
 from deidsql.runtime.inputs import Inputs
-from deidsql.runtime.row_order import in_own_order
-from deidsql.runtime.staging import stage
+from deidsql.runtime.row_order import ROWS_A_FILE, in_own_order
+from deidsql.runtime.staging import Drafting, stage
 from deidsql.safety.groups import by_group_size, measure
 from deidsql.safety.raw_values import RawValues
 from deidsql.safety.statistics import check_suppressed
@@ -23,6 +25,7 @@ from deidsql.storage.keyring import Keyring
 from deidsql.storage.provenance import rules, upgrades
 from deidsql.storage.state import State
 from deidsql.storage.store import Store
+from deidsql.storage.table import Draft
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,7 @@ class Candidate:
     write: str = "replace"
     state: State | None = None
     before_commit: Callable[[], None] | None = None
+    draft: Draft | None = None  # it holds the same rows
 
 
 def publish(
@@ -40,15 +44,9 @@ def publish(
 ) -> None:
     """In one commit. With `forget`, or where the rules may be stricter now, older versions are removed."""
     table, config = store.table(model.name), model.config
-    rows = rules.with_metadata(keyring, model, candidate.new)
-    if config.publish:
-        count = record.rows_written if candidate.write in ("append", "merge") else record.rows_total
-        rows = in_own_order(model, rows, count or 0)
+    count = record.rows_written if candidate.write in ("append", "merge") else record.rows_total
+    rows, properties = _laid_out(plan, store, keyring, model, count or 0, candidate.new)
     stored = table.properties()
-    properties = rules.properties(plan, store, keyring, model)
-    # A catalog's log cannot be cleaned when a class turns out to be wrong.
-    if config.publish and not store.in_catalog and not any("dataSkipping" in name for name in properties):
-        properties |= statistics_of(rows.schema, _public(model))
     if candidate.state:
         properties[rules.GENERATION] = candidate.state.generation
     if candidate.write == "restate":
@@ -68,7 +66,7 @@ def publish(
             table.overwrite(rows, tag)
         elif candidate.write == "append":
             table.append(rows, tag)
-        else:
+        elif not (candidate.draft and candidate.draft.publish()):
             table.replace(rows, properties, config.partition_by, tag)
 
     if candidate.before_commit:
@@ -76,6 +74,19 @@ def publish(
     journal.commit(store, record, write, config.publish, candidate.state, forget and bool(stored))
     if config.publish:
         store.name_in_catalog(table)
+
+
+def _laid_out(
+    plan: Plan, store: Store, keyring: Keyring, model: CompiledModel, count: int, rows: DataFrame
+) -> tuple[DataFrame, dict[str, str]]:
+    """About `count` rows as their table holds them, and its properties."""
+    rows, properties = rules.with_metadata(keyring, model, rows), rules.properties(plan, store, keyring, model)
+    if not model.config.publish:
+        return rows, properties
+    # A catalog's log cannot be cleaned when a class turns out to be wrong.
+    if not store.in_catalog and not any("dataSkipping" in name for name in properties):
+        properties |= statistics_of(rows.schema, _public(model))
+    return in_own_order(model, rows, count), properties
 
 
 def _public(model: CompiledModel) -> list[str]:
@@ -110,6 +121,7 @@ def _why_forget(
 def build_table(
     inputs: Inputs,
     store: Store,
+    keyring: Keyring,
     model: CompiledModel,
     record: Record,
     raw: Callable[[], RawValues],
@@ -123,11 +135,17 @@ def build_table(
 
     coarsened = rows_of(inputs, model, query, among)
     coarsened.note_in(record)
-    rows, sizes = stage(inputs.plan, store, model, coarsened.rows, record), None
+    expected = max((relation.read for relation in read), default=0)
+    draft = store.draft(model.name) if _suits_a_draft(model, coarsened.rows, expected) else None
+    drafting = draft and Drafting(draft, partial(_laid_out, inputs.plan, store, keyring, model, expected))
+    rows, sizes = stage(inputs.plan, store, model, coarsened.rows, record, drafting), None
+    # Where far fewer rows came than were expected, each file would be a small group.
+    if draft and len(rows.inputFiles()) > max(1, record.rows_written // ROWS_A_FILE):
+        draft = None
     if config.suppress_small_groups and (quasi := model.quasi_identifiers):
-        sizes, k = measure(rows, quasi, model.subjects), config.k_anonymity or 1
+        sizes, k = measure(rows, quasi, model.subjects, record.rows_written), config.k_anonymity or 1
         if 0 < sizes.rows_below(k) <= config.max_suppressed * record.rows_written:
-            rows = store.park(model.name, by_group_size(rows, model, small=False))
+            rows, draft = store.park(model.name, by_group_size(rows, model, small=False)), None
             record.rows_suppressed, sizes = coarsened.dropped + sizes.rows_below(k), sizes.from_size(k)
             record.rows_written = rows.count()
     record.rows_total = record.rows_written
@@ -138,4 +156,15 @@ def build_table(
     if model.projects:
         projected = inputs.relation(model.projects)
         record.tests.append(check_row_count(record, projected.read - projected.quarantined))
-    return Candidate(rows, rows)
+    return Candidate(rows, rows, draft=draft)
+
+
+def _suits_a_draft(model: CompiledModel, rows: DataFrame, expected: int) -> bool:
+    """There is a file for each core to write, and the tests need no column that is not published."""
+    published = {name for column in model.columns for name in (column.name, column.changed)}
+    return (
+        expected >= ROWS_A_FILE
+        and not model.config.partition_by
+        and published.issuperset(rows.columns)
+        and expected >= ROWS_A_FILE * cores(rows.sparkSession)
+    )

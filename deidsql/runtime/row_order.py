@@ -7,7 +7,7 @@ from deidsql.compiler.plan import CompiledModel
 from deidsql.engine.columns import named
 from deidsql.storage.delta import ORDERED
 
-_ROWS_A_FILE = 1_000_000
+ROWS_A_FILE = 1_000_000
 _SORTS = {  # by whether it descends, and whether NULLs come first
     (False, True): F.asc_nulls_first,
     (False, False): F.asc_nulls_last,
@@ -24,4 +24,4 @@ def in_own_order(model: CompiledModel, rows: DataFrame, count: int) -> DataFrame
 
     # Spark sorts by the partition columns before it writes, and would drop a sort that does not begin with them.
     keys = [*map(named, model.config.partition_by), *(_SORTS[down, nulls](key(c)) for c, down, nulls in model.order)]
-    return rows.coalesce(max(1, count // _ROWS_A_FILE)).sortWithinPartitions(*keys, *map(key, rows.columns))
+    return rows.coalesce(max(1, count // ROWS_A_FILE)).sortWithinPartitions(*keys, *map(key, rows.columns))

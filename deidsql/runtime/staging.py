@@ -1,7 +1,8 @@
 """Write a model's rows under `private`, so that what is tested is what is published, and each UDF runs once."""
 
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 from pyspark.sql import Column, DataFrame, Observation
 from pyspark.sql import functions as F
@@ -10,12 +11,25 @@ from pyspark.sql.types import NullType
 from deidsql.compiler.plan import Column as Output
 from deidsql.compiler.plan import CompiledModel, Plan
 from deidsql.engine.columns import named
+from deidsql.engine.jvm import with_metrics
 from deidsql.macros.protection import Leaves
 from deidsql.results import LANGUAGE, Record, count
 from deidsql.storage.store import Store
+from deidsql.storage.table import Draft
+
+_TALLIES = "deidsql_tallies"
 
 
-def stage(plan: Plan, store: Store, model: CompiledModel, rows: DataFrame, record: Record) -> DataFrame:
+class Drafting(NamedTuple):
+    """How rows are staged in the form in which they will be published."""
+
+    draft: Draft
+    laid_out: Callable[[DataFrame], tuple[DataFrame, Mapping[str, str]]]  # the rows, and the table's properties
+
+
+def stage(
+    plan: Plan, store: Store, model: CompiledModel, rows: DataFrame, record: Record, drafting: Drafting | None = None
+) -> DataFrame:
     """The rows as they are staged. Their number, and what the macros changed and found, go in the record."""
     protected = [column for column in model.columns if column.protection.leaves < Leaves.ALL]
     changes = (
@@ -26,7 +40,11 @@ def stage(plan: Plan, store: Store, model: CompiledModel, rows: DataFrame, recor
     wanted = {f"n{at}": one for at, one in enumerate([F.count("*"), *changes, *map(_null_count, picky)])}
     tallies = [one.alias(name) for name, one in wanted.items()]
     rows, flags = _storable(model, rows), [column.changed for column in protected if column.changed]
-    if store.in_catalog:
+    if drafting:
+        rows, properties = drafting.laid_out(rows.observe(_TALLIES, *tallies))
+        rows, metrics = with_metrics(rows, _TALLIES)
+        staged, observed = drafting.draft.write(rows, properties, record.id), metrics()
+    elif store.in_catalog:
         # Not every Spark tells what it observed while it wrote a table.
         staged = store.park(model.name, rows)
         staged, observed = staged.drop(*flags), staged.agg(*tallies).collect()[0].asDict()

@@ -12,7 +12,9 @@ from deidsql.engine.columns import hashed, named, union_of
 from deidsql.results import FAILED, PASSED, Outcome, count
 
 K = "k_anonymity"
-_GROUP = f"{SUBJECT}_group"
+_GROUP, _PERSON = f"{SUBJECT}_group", f"{SUBJECT}_hashed"
+# So many distinct subjects fit the processor's cache, where they are counted much faster.
+_MANY_ROWS, _ROWS_A_TASK, _MOST_TASKS = 1_000_000, 250_000, 200
 _EXACT_SIZES = 100
 
 
@@ -46,16 +48,16 @@ def group_keys(quasi: Sequence[str]) -> list[Column]:
     return [named(name).alias(f"q{position}") for position, name in enumerate(quasi)]
 
 
-def _groups(rows: DataFrame, quasi: Sequence[str], subjects: Sequence[Subjects]) -> DataFrame:
+def _groups(rows: DataFrame, quasi: Sequence[str], subjects: Sequence[Subjects], about: int = 0) -> DataFrame:
     """(q0, q1, …, size, rows). A group of five doctors and one patient has the size 1."""
-    groups, *others = (_groups_of(rows, quasi, one) for one in subjects)
+    groups, *others = (_groups_of(rows, quasi, one, about) for one in subjects)
     if not others:
         return groups
     together = union_of([groups, *others]).groupBy(*groups.columns[:-2])
     return together.agg(F.min("size").alias("size"), F.max("rows").alias("rows"))
 
 
-def _groups_of(rows: DataFrame, quasi: Sequence[str], subjects: Subjects) -> DataFrame:
+def _groups_of(rows: DataFrame, quasi: Sequence[str], subjects: Subjects, about: int) -> DataFrame:
     """Rows with no subject may be anyone's, so they add nobody to a group."""
     total, column = F.count("*"), str(subjects.column)
     if subjects.kind == "set":
@@ -65,20 +67,23 @@ def _groups_of(rows: DataFrame, quasi: Sequence[str], subjects: Subjects) -> Dat
         size = total
     elif subjects.kind == "count":
         size = F.max(column)
-    elif subjects.kind == "stored":
-        # Eight bytes shuffle faster than a pseudonym, and a collision can only lower k.
-        size = F.count_distinct(hashed(column))
     else:
+        if subjects.kind == "stored":
+            # Eight bytes shuffle faster than a pseudonym, and a collision can only lower k.
+            rows, column = rows.withColumn(_PERSON, hashed(column)), _PERSON
+        if about >= _MANY_ROWS:
+            rows = rows.repartition(min(about // _ROWS_A_TASK, _MOST_TASKS), *map(named, quasi), column)
         size = F.count_distinct(column)
     return rows.groupBy(*group_keys(quasi)).agg(F.greatest(size, F.lit(1)).alias("size"), total.alias("rows"))
 
 
-def measure(rows: DataFrame, quasi: Sequence[str], subjects: Sequence[Subjects]) -> Sizes:
+def measure(rows: DataFrame, quasi: Sequence[str], subjects: Sequence[Subjects], about: int = 0) -> Sizes:
+    """`about` is the number of rows, if it is known."""
     # Only the sizes are wanted, and one number shuffles faster than several texts. xxhash64 would skip a NULL.
     if quasi and all(isinstance(field.dataType, AtomicType) for field in rows.select(*map(named, quasi)).schema):
         parts = (part for name in quasi for part in (named(name).isNull(), named(name)))
         rows, quasi = rows.withColumn(_GROUP, F.xxhash64(*parts)), [_GROUP]
-    tallies = _groups(rows, quasi, subjects).groupBy("size").agg(F.count("*"), F.sum("rows")).collect()
+    tallies = _groups(rows, quasi, subjects, about).groupBy("size").agg(F.count("*"), F.sum("rows")).collect()
     tallies = [tally for tally in tallies if tally[2]]
     return Sizes({size: groups for size, groups, _ in tallies}, {size: total for size, _, total in tallies})
 

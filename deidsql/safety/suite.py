@@ -55,7 +55,7 @@ def _check_k(model: CompiledModel, record: Record, rows: DataFrame, sizes: Sizes
     # A group has no more subjects than rows, so too few rows still fail.
     if not (subjects := subjects or [Subjects("rows") for one in model.subjects if one.kind == "hidden"]):
         return unknown
-    sizes = sizes or measure(rows, model.quasi_identifiers, subjects)
+    sizes = sizes or measure(rows, model.quasi_identifiers, subjects, record.rows_total or 0)
     enough = sizes.k is None or sizes.k >= required
     if not counts_people and enough:
         return unknown

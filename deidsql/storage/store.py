@@ -20,7 +20,7 @@ from deidsql.project.records import Settings
 from deidsql.results import Record
 from deidsql.storage.leases import Leases
 from deidsql.storage.location import Location
-from deidsql.storage.table import Table
+from deidsql.storage.table import Draft, Table
 
 VAULT, QUARANTINE, CROSSWALK, AUDIT = "vault", "quarantine", "crosswalk", "_audit"
 MODEL = "deidsql.model"  # a table's property
@@ -150,6 +150,10 @@ class Store(ABC):
         place = self.staging(name) / uuid.uuid4().hex
         self.write_rows(place, rows, short_lived=True)
         return self.read_rows([place], rows.schema)
+
+    def draft(self, model: str) -> Draft | None:
+        """None if this store cannot publish staged files."""
+        return None
 
     def hold(self, scratch: Scratch, rows: DataFrame) -> DataFrame:
         """The same rows at each use, for a command that has taken no model."""

@@ -84,3 +84,13 @@ class Table(Protocol):
         if append_only:
             self.set_properties({APPEND_ONLY: "true"})
         self.forget_history()
+
+
+class Draft(Protocol):
+    """Staged rows that can become a table's next version as they are."""
+
+    def write(self, rows: DataFrame, properties: Mapping[str, str], tag: str) -> DataFrame:
+        """As `Table.replace`, but the table does not change yet. Gives the rows as they were written."""
+
+    def publish(self) -> bool:
+        """In one commit. False, with nothing changed, if the rows have to be written again."""

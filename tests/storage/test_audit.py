@@ -61,6 +61,14 @@ def test_spark_and_arrow_write_and_read_the_same_records(store, monkeypatch):
     assert audit.read(store) == ours
 
 
+def test_delta_makes_every_tenth_commit_so_that_the_log_has_checkpoints(store):
+    for _ in range(12):
+        audit.append(store, [store.record("load")])
+    log = store.warehouse / "_audit/_delta_log"
+    assert [file.name for file in log.children() if file.name.endswith(".parquet")] == [f"{10:020}.checkpoint.parquet"]
+    assert len(audit.read(store)) == 12
+
+
 def test_what_takes_delta_is_left_to_it(spark, tmp_path):
     table, rows = DeltaTable(lambda: spark, LocalLocation(str(tmp_path))), pa.table({"id": [3]})
     assert not table.append_without_spark(rows)

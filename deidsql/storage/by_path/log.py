@@ -15,6 +15,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyspark.sql.pandas.types import from_arrow_schema
 
+_CHECKPOINT_EVERY = 10  # commits
+
 
 @dataclass(frozen=True)
 class Plain:
@@ -29,7 +31,8 @@ class Plain:
     def append(self, rows: pa.Table) -> bool:
         """False, with nothing changed, if it takes Delta: for other columns, newer rules, or a race that was lost."""
         same_columns = json.loads(self.metadata["schemaString"]) == from_arrow_schema(rows.schema).jsonValue()
-        if not same_columns or self.protocol["minWriterVersion"] > 2:
+        # Delta writes a checkpoint only with a commit of its own. Without any, readers would replay the whole log.
+        if not same_columns or self.protocol["minWriterVersion"] > 2 or (self.version + 1) % _CHECKPOINT_EVERY == 0:
             return False
         sink, now = pa.BufferOutputStream(), time.time_ns() // 1_000_000
         pq.write_table(rows, sink, write_statistics=False)
@@ -37,17 +40,24 @@ class Plain:
         commit = {"timestamp": now, "operation": "WRITE", "operationParameters": {"mode": "Append"}}
         add = {"path": file.name, "partitionValues": {}, "size": len(content), "modificationTime": now}
         actions = [{"commitInfo": commit | {"isBlindAppend": True}}, {"add": add | {"dataChange": True}}]
-        draft = self.folder / "_delta_log" / f".{uuid.uuid4().hex}"
-        try:
-            _write(file, content)
-            _write(draft, "".join(f"{json.dumps(action)}\n" for action in actions).encode())
-            with suppress(OSError):  # unlike a rename, a link never replaces another writer's commit
-                os.link(draft, draft.with_name(f"{self.version + 1:020}.json"))
-                return True
+        lines = "".join(f"{json.dumps(action)}\n" for action in actions)
+        _write(file, content)
+        if not (done := add_to_log(self.folder, f"{self.version + 1:020}.json", lines.encode())):
             file.unlink()
-            return False
-        finally:
-            draft.unlink(missing_ok=True)
+        return done
+
+
+def add_to_log(folder: Path, name: str, content: bytes) -> bool:
+    """Whole or not at all. False if another writer was first, or the file system has no links."""
+    aside = folder / "_delta_log" / f".{uuid.uuid4().hex}"
+    try:
+        _write(aside, content)
+        with suppress(OSError):  # unlike a rename, a link never replaces a file
+            os.link(aside, aside.with_name(name))
+            return True
+        return False
+    finally:
+        aside.unlink(missing_ok=True)
 
 
 def plain(folder: Path, version: int) -> Plain | None:

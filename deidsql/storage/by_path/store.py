@@ -1,5 +1,6 @@
 """A store of folders: Delta tables, Parquet for other rows, and small files."""
 
+import uuid
 from collections.abc import Sequence
 from urllib.parse import unquote
 
@@ -7,15 +8,16 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql.types import StructType
 
 from deidsql.engine.failures import explain
-from deidsql.engine.session import cores
+from deidsql.engine.session import cores, is_local
 from deidsql.errors import DeidsqlError, StartError
 from deidsql.macros.sql import literal
 from deidsql.project.nesting import quote
 from deidsql.storage.by_path.delta import DeltaTable
+from deidsql.storage.by_path.draft import FolderDraft
 from deidsql.storage.by_path.files import HadoopLocation, LocalLocation, keep_to_owner, location, move
 from deidsql.storage.location import Location
 from deidsql.storage.store import Store
-from deidsql.storage.table import Table
+from deidsql.storage.table import Draft, Table
 
 # These take longer to write than they save in the few reads that follow.
 _SHORT_LIVED = {"parquet.enable.dictionary": "false", "parquet.column.statistics.enabled": "false"}
@@ -33,6 +35,11 @@ class FolderStore(Store):
 
     def read_rows(self, places: Sequence[Location], schema: StructType | str) -> DataFrame:
         return self.engine.spark.read.schema(schema).parquet(*(place.uri for place in places))
+
+    def draft(self, model: str) -> Draft | None:
+        table, place = self.table(model), self.staging(model) / uuid.uuid4().hex
+        is_here = is_local(self.engine.spark) and all(isinstance(one, LocalLocation) for one in (table.location, place))
+        return FolderDraft(table, self.table_at(place)) if is_here else None
 
     def move(self, source: str, target: str) -> None:
         move(self.locate(source), self.locate(target))
