@@ -137,7 +137,7 @@ def build_table(
     coarsened.note_in(record)
     expected = max((relation.read for relation in read), default=0)
     draft = store.draft(model.name) if _suits_a_draft(model, coarsened.rows, expected) else None
-    drafting = draft and Drafting(draft, partial(_laid_out, inputs.plan, store, keyring, model, expected))
+    drafting = Drafting(draft, partial(_laid_out, inputs.plan, store, keyring, model, expected)) if draft else None
     rows, sizes = stage(inputs.plan, store, model, coarsened.rows, record, drafting), None
     # Where far fewer rows came than were expected, each file would be a small group.
     if draft and len(rows.inputFiles()) > max(1, record.rows_written // ROWS_A_FILE):
