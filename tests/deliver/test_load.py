@@ -34,12 +34,14 @@ SCHEMA = """
 """
 CHAT = """
     create table post (id int primary key, email text not null);
-    create table reply (id int primary key, email text not null, post int not null references post,
-        quotes int references reply, cc text not null);
+    create table reply (id int primary key, email text not null, post int not null, quotes int, cc text not null,
+        foreign key (post) references post (id), foreign key (quotes) references reply (id));
+    create table mark (id int primary key, reply int not null, foreign key (reply) references reply (id));
     insert into post values (1, '1@example.com'), (2, '2@example.com');
     insert into reply values (1, '2@example.com', 1, null, '3@example.com'),
         (2, '2@example.com', 2, null, '1@example.com'), (3, '2@example.com', 2, 1, '3@example.com'),
         (4, '2@example.com', 2, 3, '3@example.com');
+    insert into mark values (1, 2), (2, 3);
 """
 CHAT_SOURCES = """
     sources:
@@ -58,6 +60,9 @@ CHAT_SOURCES = """
               - {name: post, class: public, data_type: int}
               - {name: quotes, class: public, data_type: int}
               - {name: cc, class: email}
+          - name: mark
+            references: [{columns: reply, to: reply, to_columns: id}]
+            columns: [{name: id, class: public, data_type: int}, {name: reply, class: public, data_type: int}]
 """
 
 
@@ -109,23 +114,29 @@ def test_only_current_tables_are_loaded_and_each_load_is_audited(spark, app, pos
     assert "Loaded 2 rows" in app("load", target, "--replace")
 
 
-def test_a_row_that_cannot_be_without_an_erased_one_is_left_out_with_those_that_need_it(spark, tmp_path, postgres_shop):
-    postgres_shop.execute(f"create database {(name := new_name('chat'))}")
-    postgres_shop.execute(CHAT, name)
-    chat = Shop(tmp_path, spark, CHAT_SOURCES.replace("URL", postgres_shop.url_of(name, "analyst")))
-    chat.env |= {"PGPASSWORD": PASSWORDS["analyst"], "DEIDSQL_LOAD_PASSWORD": PASSWORDS["dev"]}
+def test_a_row_that_cannot_be_without_an_erased_one_is_left_out_with_those_that_need_it(spark, tmp_path, each_shop):
+    each_shop.execute(f"create database {(name := new_name('shop'))}")
+    each_shop.execute(CHAT, name)
+    chat = Shop(tmp_path, spark, CHAT_SOURCES.replace("URL", each_shop.url_of(name, "analyst")))
+    chat.env |= {each_shop.password_variable: PASSWORDS["analyst"], "DEIDSQL_LOAD_PASSWORD": PASSWORDS["dev"]}
     email = "<< pseudonymize('email') >>"
     chat.model("post", f"select id, {email} from << source('app', 'post') >>")
     chat.model("reply", f"select id, {email}, post, quotes, << pseudonymize('cc') >> from << source('app', 'reply') >>")
+    chat.model("mark", "select * from << source('app', 'mark') >>")
     chat("run")
     chat("erase", "-", "--yes", stdin="1@example.com")
     assert chat.column("reply", "id") == [1, 2, 3, 4]
 
-    target = login(postgres_shop, new_name(), "dev")
+    target = login(each_shop, new_name(), "dev")
     said = chat("load", target, "--create")
-    assert "Left out 2 rows of reply" in said and "Loaded 3 rows of 2 tables" in said
-    _, replies = contents(target).values()
-    assert replies.select(["id", "quotes"]).to_pydict() == {"id": ["3", "4"], "quotes": [None, "3"]}
+    assert "Left out 2 rows of reply" in said and "Left out 1 row of mark" in said
+    loaded = {table: rows.to_pydict() for (_, table), rows in contents(target).items()}
+    assert [loaded[table]["id"] for table in ("post", "reply", "mark")] == [["2"], ["3", "4"], ["2"]]
+    assert loaded["reply"]["quotes"] == [None, "3"]
+
+    each_shop.execute("update reply set cc = '' where id = 4", name)  # which has no pseudonym
+    chat("run", "-s", "reply")
+    assert "`reply.cc` has NULLs that no erasure explains" in chat("load", target, "--replace", status=1)
 
 
 def test_what_cannot_work_is_said_before_spark_starts(app, postgres_shop, tmp_path):
