@@ -146,6 +146,7 @@ class _Eraser:
 
     def clear_filtered_keys(self, inputs: Inputs) -> None:
         """Call this once all tables are without them, as a model's feed may be one."""
+        inputs.accept_loss = True  # all of a feed's files may have been purged
         tables = [(name, self._store.table(name)) for name in self._store.built_models()]
         tables += [(one.model, one.table) for one in withdrawn_tables(self._store)]
         for name, table in (pair for pair in tables if pair[0] in self._filtering):

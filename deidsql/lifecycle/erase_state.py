@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from deidsql.compiler.plan import ARRIVAL, Plan
+from deidsql.compiler.plan import ARRIVAL, CompiledModel, Plan
 from deidsql.lifecycle.erase_people import People
 from deidsql.lifecycle.erase_tables import Cleared
+from deidsql.project.classes import IDENTIFIERS
+from deidsql.reading.convert import BAD
 from deidsql.results import count
 from deidsql.runtime.increments.versions import StoredVersions, key_of
 from deidsql.runtime.inputs import Inputs
@@ -45,34 +48,46 @@ def clear_state(
 def forget_filtered_keys(
     inputs: Inputs, store: Store, keyring: Keyring, name: str, table: Table, accept_loss: bool
 ) -> str | None:
-    """Of the keys that an increment remembers, keep those that its table or its feed, now without them, still has.
+    """Of the keys that an increment remembers, forget those that neither its table nor its feed has without them.
 
-    If the feed has lost rows, the others need not be theirs, and forgetting one would let a late row of it in.
-    Then this says why they stay.
+    If the feed has lost rows, such a key may be somebody else's, and forgetting it would let a late row in. Then only
+    those go that the feed gives with them. If the others could name a person, this says why they stay.
     """
     state, model = state_of(store, name, table), inputs.plan.models.get(name)
     if not state or not (marks := StoredVersions.of(store, keyring, name, state)).parts:
         return None
-    keys = _spelled_keys(inputs.plan, name, state)
-    unknown = marks.read().select("key").subtract(table.read().select(key_of(keys)))
+    key = key_of(_spelled_keys(inputs.plan, name, state))
+    unknown = marks.read().select("key").subtract(table.read().select(key))
     if unknown.isEmpty():
         return None
-    lost = only_copy(inputs.plan.project, inputs.spark, store, name)
-    if model and model.versions and model.feed == state.merged_by[0]:
-        feed = inputs.relation(str(model.feed)).rows.withColumn(ARRIVAL, F.lit(0))
-        rows = inputs.frame(model.versions.unfiltered or model.versions.rows, {str(model.feed): feed})
-        unknown = inputs.scratch.cached(unknown.subtract(rows.select(key_of(keys))))
+    lost, theirs = only_copy(inputs.plan.project, inputs.spark, store, name), unknown.limit(0)
+    if model and model.versions and (feed := model.feed) and feed == state.merged_by[0]:
+        query = model.versions.unfiltered or model.versions.rows
+
+        def keys_of(rows: DataFrame) -> DataFrame:
+            return inputs.frame(query, {feed: rows.withColumn(ARRIVAL, F.lit(0))}).select(key)
+
+        unknown = inputs.scratch.cached(unknown.subtract(keys_of(inputs.relation(feed).rows)))
+        if source := inputs.plan.project.sources.get(feed):
+            theirs = unknown.intersect(keys_of(inputs.whole(source).frame.where(F.col(BAD).isNull()).drop(BAD)))
     else:
         lost = lost or "the rows that its former model filtered out"
-    if not (number := unknown.count()):
+    gone = theirs if lost and not accept_loss else unknown
+    staying = unknown.subtract(gone).count()
+    save_state(store, name, replace(state, marks=marks.rewritten(lambda rows: rows.join(gone, "key", "anti"))))
+    if not staying or (model and not _has_personal_key(model)):
         return None
-    if lost and not accept_loss:
-        return (
-            f"its state has the hashes of {count(number, 'key')} that may be theirs, as it cannot read {lost};"
-            " to forget those, though a late row of such a key then counts as new, add --accept-loss"
-        )
-    save_state(store, name, replace(state, marks=marks.rewritten(lambda rows: rows.join(unknown, "key", "anti"))))
-    return None
+    return (
+        f"its state has the hashes of {count(staying, 'key')} that may be theirs, as it cannot read {lost};"
+        " to forget those, though a late row of such a key then counts as new, add --accept-loss"
+    )
+
+
+def _has_personal_key(model: CompiledModel) -> bool:
+    """An order's number leads to nobody once the order is gone. A pseudonym of its customer still does."""
+    keys = {key.lower() for key in model.config.unique_key}
+    traces = (trace for column in model.columns if column.name.lower() in keys for trace in column.traces)
+    return any(trace.is_subject or trace.class_ in IDENTIFIERS - {"id"} for trace in traces)
 
 
 def _spelled_keys(plan: Plan, name: str, state: State) -> tuple[str, ...]:

@@ -77,33 +77,38 @@ def test_an_erased_person_is_in_no_file_and_does_not_come_back(shop):
 
 
 def test_an_increments_state_forgets_their_keys_and_keeps_the_others(shop):
-    keys = {"Person": lambda n: {"Person": pseudonym(n)}, "id": lambda n: {"id": n}}
-    for key in keys:
-        config = f"<< config(materialized='incremental', unique_key='{key}', watermark='seen') >>"
-        shop.model(f"by_{key.lower()}", f"{config} {KEYED} {FROM_PEOPLE} where remark = 'fine'")
+    keys = {"person": ["Person"], "id": ["id"], "both": ["Person", "id"]}
+    for name, key in keys.items():
+        config = f"<< config(materialized='incremental', unique_key={key}, watermark='seen') >>"
+        shop.model(name, f"{config} {KEYED} {FROM_PEOPLE} where remark = 'fine'")
     shop.land("a", 1, 2, person(3, remark="left"), person(4, remark="left"))
     shop.land("b", person(5, remark="left"))
     shop("run")
 
-    def remembered(key):
-        kept = bytes_under(shop.root / f".deidsql/state/by_{key.lower()}")
-        texts = {n: json.dumps(keys[key](n), separators=(",", ":")) for n in range(1, 6)}
+    def remembered(name):
+        kept = bytes_under(shop.root / ".deidsql/state" / name)
+        values = {n: {key: n if key == "id" else pseudonym(n) for key in keys[name]} for n in range(1, 6)}
+        texts = {n: json.dumps(value, separators=(",", ":")) for n, value in values.items()}
         return [n for n, text in texts.items() if hashlib.sha256(text.encode()).hexdigest().encode() in kept]
 
-    assert list(map(remembered, keys)) == [[1, 2, 3, 4, 5]] * 2
-    shop("erase", "-", "--yes", stdin=f"{email(1)}\n{email(3)}")
-    assert list(map(remembered, keys)) == [[2, 4, 5]] * 2
-
-    # With its file gone, nothing says whose the id 5 was.
+    assert list(map(remembered, keys)) == [[1, 2, 3, 4, 5]] * 3
+    # With its file gone, nothing says whose the id 5 was. Alone it leads to nobody.
     (shop.root / "data/people/b.csv").unlink()
-    assert "by_id: its state has the hashes of 1 key" in shop("erase", "-", "--yes", stdin=email(5), status=1)
-    assert list(map(remembered, keys)) == [[2, 4], [2, 4, 5]]
+    said = shop("erase", "-", "--yes", stdin="\n".join(map(email, (1, 3, 5))), status=1)
+    assert "both: its state has the hashes of 1 key" in said and said.count("its state") == 1
+    assert list(map(remembered, keys)) == [[2, 4], [2, 4, 5], [2, 4, 5]]
     shop("erase", "-", "--yes", "--accept-loss", stdin=email(5))
-    assert remembered("id") == [2, 4]
+    assert list(map(remembered, keys)) == [[2, 4]] * 3
 
     shop.land("late", person(4, seen="2024-01-01 00:00:00"), 6)
     shop("run")
-    assert shop.column("by_person", "id") == shop.column("by_id", "id") == [2, 6]
+    assert [shop.column(name, "id") for name in keys] == [[2, 6]] * 3
+
+    for file in (shop.root / "data/people").iterdir():
+        file.unlink()
+    shop("erase", "-", "--yes", stdin=email(2), status=1)
+    assert json.loads(shop("audit", "--history", "--json"))[-1]["error"] == "not reached: both"
+    assert shop.column("id", "id") == [6]
 
 
 def test_rows_that_refer_to_theirs_go_or_lose_the_reference(shop):
