@@ -142,7 +142,8 @@ def _intervals(output: Output, sources: Mapping[str, SourceTable]) -> Iterator[I
 
 
 def _dates(output: Output) -> Iterator[Part]:
-    for trace in _date_traces(output)[1]:
+    # A shift is by whole days, so the hour tells nothing of it.
+    for trace in (trace for trace in _date_traces(output)[1] if trace.steps[0].shows != "hour"):
         step, is_whole = trace.steps[-1], trace.form is Form.WHOLE
         units = [unit for unit in UNITS if is_whole and not step.measures and (step.shift or unit in step.tells)]
         yield from (Part(output.name, trace.label, form) for form in ["shifted" if trace.shift else "real", *units])
