@@ -12,7 +12,7 @@ from deidsql.compiler.checks.leaks import check_leaks
 from deidsql.compiler.compile_tests import DataTests
 from deidsql.compiler.emit.assemble import assemble
 from deidsql.compiler.emit.model import emit
-from deidsql.compiler.emit.statistics import emit_among, statistics_released
+from deidsql.compiler.emit.statistics import emit_among, released_together
 from deidsql.compiler.plan import CompiledModel, Plan
 from deidsql.compiler.render.jinja import Renderer
 from deidsql.compiler.render.models import RenderedModels, render_models
@@ -76,13 +76,12 @@ def _compile_models(
             elif facts.model.stored:
                 # Any other fault may go away with that of the model which it reads.
                 _refuse(check_leaks(_without_inherited_leaks(facts, traced.keys() - {*models, name})))
-    released = statistics_released(sound)
-    again = set(released) if len(released) > 1 else set()
+    together = released_together(models.values())
     for name, facts in sound.items():
-        if name in again or again.intersection(facts.model.refs):  # a reader's rule version rests on theirs
-            again.add(name)
+        # Their readers too, whose rule versions rest on theirs.
+        if facts.model.stored and any(one.model in together for one in facts.model.exposure.statistics):
             with gathering(errors, facts.model.model.path):
-                models[name] = traced[name] = emit_among(facts, released) if facts.model.stored else facts.model
+                models[name] = traced[name] = emit_among(facts, together.get(name, ()), sound)
     return models
 
 

@@ -29,6 +29,7 @@ from deidsql.runtime.inputs import Inputs
 from deidsql.runtime.release import Release, adds_to_release
 from deidsql.runtime.schedule import Schedule
 from deidsql.runtime.shared_tests import SharedTest, shared_tests
+from deidsql.runtime.totals import outdated_beside, refuse_new_total
 from deidsql.sources.bad_rows import Admitted
 from deidsql.sources.decimals import refuse_old_parents
 from deidsql.storage.keyring import Keyring
@@ -36,6 +37,7 @@ from deidsql.storage.provenance import rules
 from deidsql.storage.store import Store
 
 _BY_KEYS, _BY_CHOICE = "foreign keys join it to", "it shares coarsened values with"
+_BY_TOTALS = "its statistics must change together with those of"
 
 
 @dataclass(frozen=True)
@@ -97,6 +99,9 @@ class Builder:
         for circle in dict.fromkeys(self.plan.circles.values()):
             self._stage_together(circle)
             self._joined.append(([name for name in holders(self.plan, circle) if name in self.models], _BY_CHOICE))
+        self._outdated = outdated_beside(self.plan, store, self.models.values())
+        changing = set(self._outdated).union(*self._outdated.values()) - self.streams
+        self._joined.append(([name for name in self.models if name in changing], _BY_TOTALS))
         for number, joined in enumerate(self._joined):
             self._publish_together(("joined", number), *joined)
 
@@ -221,6 +226,7 @@ class Builder:
             return
         record = self.records[model.name]
         with self._timed(model):
+            refuse_new_total(self.plan, self._outdated.get(model.name, ()), self.models)
             if model.config.materialized == "table":
                 self._start(model)
                 refuse_a_part(self.plan, self._store, model, self.models)

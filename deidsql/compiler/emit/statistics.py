@@ -1,26 +1,29 @@
 """A reader can subtract one aggregate model from another, so each is written again once all of them are known."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from deidsql.compiler.emit.model import emit
 from deidsql.compiler.plan import CompiledModel
 from deidsql.compiler.trace.facts import Facts
-from deidsql.compiler.trace.statistics.summaries import Summary
 from deidsql.compiler.trace.statistics.suppression import suppress
 
 
-def statistics_released(sound: Mapping[str, Facts]) -> dict[str, Sequence[Summary]]:
-    """By aggregate model, of those that are published or that a published one reads. `sound` has parents first."""
-    released: set[str] = set()
-    for name, facts in reversed(list(sound.items())):
-        if facts.model.published or name in released:
-            released |= {name, *facts.model.refs}
-    return {name: one.breakdowns.summaries for name, one in sound.items() if one.breakdowns and name in released}
+def released_together(models: Iterable[CompiledModel]) -> dict[str, set[str]]:
+    """For each aggregate model, all that are shown under a scope with it. Those that are alone are left out."""
+    by_scope: dict[str, set[str]] = {}
+    for model in (model for model in models if model.published):
+        by_scope.setdefault(model.scope, set()).update(one.model for one in model.exposure.statistics)
+    together: dict[str, set[str]] = {}
+    for names in (names for names in by_scope.values() if len(names) > 1):
+        for name in names:
+            together[name] = together.get(name, set()) | names
+    return together
 
 
-def emit_among(facts: Facts, released: Mapping[str, Sequence[Summary]]) -> CompiledModel:
-    if facts.breakdowns and facts.model.name in released:
-        release = [one for name in sorted(released) for one in released[name]]
+def emit_among(facts: Facts, names: Iterable[str], sound: Mapping[str, Facts]) -> CompiledModel:
+    """With the totals that the models of those names give."""
+    found = filter(None, (sound[name].breakdowns for name in sorted(names)))
+    if facts.breakdowns and (release := [summary for one in found for summary in one.summaries]):
         facts = replace(facts, tally=suppress(facts.breakdowns, release, facts.model.config, facts.forms[0].draft))
     return emit(facts)

@@ -6,6 +6,7 @@ Each table keeps this record in a property, so that a table of an earlier run is
 import json
 from dataclasses import asdict, dataclass
 from enum import StrEnum
+from itertools import product
 
 UNITS = ("day", "week", "month", "quarter")  # to which a date may be stored, if it shows more than its year
 
@@ -56,6 +57,14 @@ class Interval:
     to_known: bool = False  # others know the end, as they do a death, and the interval is finer than a year
 
 
+@dataclass(frozen=True, order=True)
+class Statistic:
+    """An aggregate model whose groups a table shows, and a source of the people in them."""
+
+    model: str
+    source: str
+
+
 @dataclass(frozen=True)
 class Exposure:
     scope: str = ""
@@ -67,6 +76,12 @@ class Exposure:
     of_events: bool = False  # its rows are events that others know, such as deaths, so having no row is a trait too
     intervals: tuple[Interval, ...] = ()  # each in both directions
     dates: tuple[Part, ...] = ()  # what else it stores of dates: `shifted` or `real`, and to which units
+    statistics: tuple[Statistic, ...] = ()  # its own, and those of the models that it reads
+
+    def shares_people(self, other: "Exposure") -> bool:
+        """Whether one reader gets both, and could subtract the statistics of one from the other's."""
+        pairs = product(self.statistics, other.statistics)
+        return self.scope == other.scope and any(a.source == b.source and a.model != b.model for a, b in pairs)
 
     def to_json(self) -> str:
         return json.dumps(asdict(self))
@@ -74,9 +89,8 @@ class Exposure:
     @staticmethod
     def from_json(text: str) -> "Exposure":
         stored = json.loads(text)
-        keys = tuple(Key(**key | {"people": tuple(key["people"])}) for key in stored["keys"])
-        traits, parts = (tuple(Trait(**one) for one in stored["traits"]), tuple(Part(**one) for one in stored["parts"]))
-        of_events = stored.get("of_events", False)
-        intervals = tuple(Interval(**one) for one in stored.get("intervals", ()))
-        dates, people = tuple(Part(**one) for one in stored.get("dates", ())), tuple(stored["people"])
-        return Exposure(stored["scope"], stored["k"], people, keys, traits, parts, of_events, intervals, dates)
+        stored["people"] = tuple(stored["people"])
+        stored["keys"] = tuple(Key(**key | {"people": tuple(key["people"])}) for key in stored["keys"])
+        kinds = {"traits": Trait, "parts": Part, "intervals": Interval, "dates": Part, "statistics": Statistic}
+        records = {name: tuple(kind(**one) for one in stored.get(name, ())) for name, kind in kinds.items()}
+        return Exposure(**stored | records)

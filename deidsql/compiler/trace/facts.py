@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from deidsql.compiler.plan import CompiledModel
+from deidsql.compiler.release.exposure import Exposure, Statistic
 from deidsql.compiler.render.jinja import Rendered
 from deidsql.compiler.trace.columns import describe, waivers_of
 from deidsql.compiler.trace.draft import Output, Relation, Traced
@@ -45,14 +46,16 @@ def find_facts(tracer: Tracer, renders: Sequence[Rendered], earlier: Mapping[str
     judged = pooled(relation, breakdowns) if breakdowns else beside_people(relation)
     if judged is not relation:
         relation, model = judged, outline(project, renders, judged)
+    statistics = _statistics_shown(model, breakdowns, earlier)
     if not model.stored:
+        model = replace(model, exposure=Exposure(statistics=statistics))
         return Facts(project, model, forms, relation.columns, earlier)
     if forms[1:] or model.config.aggregate:
         tracer.store(name, relation)
     drafts = [draft for form in forms for draft in form.draft.with_inlined()]
     model = replace(
         model,
-        exposure=exposure_of(model, relation.columns, project.sources, earlier),
+        exposure=replace(exposure_of(model, relation.columns, project.sources, earlier), statistics=statistics),
         trusted=tuple(trusted_in(model, project.sources, earlier)),
         waivers=waivers_of(relation.columns),
         raw_uses=tuple({use: None for draft in drafts for use in draft.raw_uses}),
@@ -82,6 +85,14 @@ def outline(project: Project, renders: Sequence[Rendered], relation: Relation) -
         projects=relation.projects,
         row_by_row=list(relation.reads.values()) == [None],
     )
+
+
+def _statistics_shown(
+    model: CompiledModel, breakdowns: Breakdowns | None, earlier: Mapping[str, CompiledModel]
+) -> tuple[Statistic, ...]:
+    summaries = breakdowns.summaries if breakdowns else ()
+    own = {Statistic(model.name, source) for one in summaries for source in one.sources}
+    return tuple(sorted(own.union(*(earlier[name].exposure.statistics for name in model.refs if name in earlier))))
 
 
 def _of_both_forms(forms: Sequence[Traced]) -> Relation:

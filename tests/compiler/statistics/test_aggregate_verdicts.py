@@ -87,8 +87,9 @@ def counts(*keys, figure="count(*)", rest=""):
     ("models", "way_on"),
     [
         (counts("state, gender", "state", "gender"), "CUBE"),
+        (counts("state, gender", "state", "", "city", "gender"), "CUBE"),
         (counts("cube (state, gender)", "gender"), "CUBE"),
-        (counts("state, city", "state", ""), "ROLLUP"),
+        (counts("city, state", "state", ""), r"ROLLUP \(state, city\)"),
         (counts("state, city", "rollup (state)", figure="sum(income)"), "ROLLUP"),
         (counts("state, city", "state", "gender", figure="count(distinct customer)"), "ROLLUP"),
     ],
@@ -106,6 +107,7 @@ def test_two_totals_that_together_give_a_group_away_are_refused(models, way_on):
         counts("rollup (state, city)", "state", "gender"),
         counts("cube (state, gender)", "city") | {"by_gender": "select gender, n from @@m0 where state is null"},
         counts("state, gender", "state") | {"by_gender": "select gender, sum(n) as n from @@m0 group by 1"},
+        counts("state, gender", "state") | {"theirs": "<< config(scope='other') >>" + counts("gender")["m0"]},
         counts("state, gender", "state", "gender", figure="avg(income)"),
         counts("state, gender", "state") | {"rich": counts("gender", rest="where income > 9")["m0"]},
     ],
@@ -118,3 +120,8 @@ def test_a_new_total_makes_the_models_that_it_bears_on_stale():
     models = counts("city") | {"copy": "select * from @@m0", "sold": AGGREGATE + "select count(*) as n from @sales"}
     before, after = (plan_of(project(), **models, **more).models for more in ({}, {"all": counts("")["m0"]}))
     assert [name for name in models if before[name].rules != after[name].rules] == ["m0", "copy"]
+
+
+def test_the_refusal_names_all_the_models_that_must_change_and_no_other():
+    with pytest.raises(DeidsqlError, match=r"totals of models/m1.sql:1, models/m4.sql:1, a reader"):
+        plan_of(project(), **counts("state, gender", "state", "", "city", "gender"))

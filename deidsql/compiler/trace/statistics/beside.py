@@ -1,7 +1,7 @@
 """The totals that other SELECTs give of a GROUP BY's rows, in its own model or in another of the release."""
 
-from collections.abc import Iterator, Sequence
-from itertools import permutations, product
+from collections.abc import Iterator, Sequence, Set
+from itertools import combinations, product
 
 from deidsql.compiler.trace import tree
 from deidsql.compiler.trace.draft import Draft
@@ -42,21 +42,36 @@ def _refuse_combined(totals: Totals, ours: Summary, others: Sequence[Summary], n
     a row that is left out to cover a small one under the first can be worked out from the second.
     """
     same_rows = [one for one in others if (one.tables, one.filters) == (ours.tables, ours.filters)]
-    for level, figure in product(totals.finest, ours.sums):
-        own = {one: ours for one in totals.chain if one < level}
-        given = {
-            total: other
+    for level in totals.finest:
+        own = {one for one in totals.chain if one < level}
+        given = [
+            (total, other)
             for other in same_rows
             for their_level in levels_of(other.grouping, nodes)
-            if figure in other.sums and (total := _shared(level, ours, their_level, other)) != level
-        } | own
-        for one, other in permutations(given, 2):
-            if one not in own and not (other in own and one < other):
-                places = dict.fromkeys(str(given[total].grouping.place) for total in (one, other))
-                kind = "ROLLUP" if one < other or other < one else "CUBE"
-                raise DeidsqlError(
-                    f"with the totals of {' and '.join(places)}, a reader could work out a group that is left out here",
-                    f"count these groups and their totals in one GROUP BY {kind}, and let the others select from it",
-                    "or sum this model's stored rows up, in place of counting the source again",
-                    place=ours.grouping.place,
-                )
+            if (total := _shared(level, ours, their_level, other)) != level and total not in own
+        ]
+        if any(_combine({total for total, other in given if figure in other.sums}, own) for figure in ours.sums):
+            raise _refusal(ours, [(total, other) for total, other in given if other.sums & ours.sums], own)
+
+
+def _combine(theirs: Set[Level], own: Set[Level]) -> bool:
+    """A total above all of a ROLLUP's own tells nothing new of its rows."""
+    return len(theirs) > 1 or any(not one < other for one, other in product(theirs, own))
+
+
+def _refusal(ours: Summary, given: Sequence[tuple[Level, Summary]], own: Set[Level]) -> DeidsqlError:
+    """A grand total is not named: it can stay as it is, once it is the only one from elsewhere."""
+    places = ", ".join(dict.fromkeys(str(other.grouping.place) for total, other in given if total))
+    levels = own.union(total for total, _ in given)
+    if all(a < b or b < a for a, b in combinations(levels, 2)):
+        keys = [column for column in ours.grouping.relation.columns if column.value.sql in ours.keys]
+        keys.sort(key=lambda column: sum(column.value.sql not in level for level in levels))
+        fix = f"count those totals here too: GROUP BY ROLLUP ({', '.join(column.name for column in keys) or '…'})"
+    else:
+        fix = "count once, with GROUP BY CUBE over the keys of all of these, and let the others select from that model"
+    return DeidsqlError(
+        f"with the totals of {places}, a reader could work out a group that is left out here",
+        fix,
+        "or let those sum this model's rows up, which leaves its small groups out of their totals",
+        place=ours.grouping.place,
+    )
