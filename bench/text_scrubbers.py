@@ -10,8 +10,8 @@ from presidio_analyzer import AnalyzerEngine, BatchAnalyzerEngine
 from presidio_analyzer.nlp_engine import NlpEngineProvider
 from presidio_anonymizer import AnonymizerEngine
 
+from deidsql.pipelines import locate
 from deidsql.project.records import TextSettings
-from deidsql.text.pipeline import locate
 from deidsql.udfs.scrub import scrubber
 
 Scrubber = Callable[[list[str]], list[str]]

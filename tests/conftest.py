@@ -9,8 +9,8 @@ pytest.register_assert_rewrite("tests.shop")
 @pytest.fixture(scope="session", autouse=True)
 def spacy_pipeline():
     """Fetched first, so that no test waits for it."""
+    from deidsql.pipelines import locate
     from deidsql.project.records import TextSettings
-    from deidsql.text.pipeline import locate
 
     locate(TextSettings().model, print)
 

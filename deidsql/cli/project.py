@@ -96,10 +96,11 @@ def pipelines(chosen: Chosen, folder: Path | None) -> None:
 
     For a cluster or an offline machine: copy the folder there, and set DEIDSQL_PIPELINES to it.
     """
+    from deidsql.pipelines import FOLDER_VARIABLE, gather, licence
     from deidsql.text import pipeline
 
     if folder:
-        os.environ[pipeline.FOLDER_VARIABLE] = str(folder.resolve())
+        os.environ[FOLDER_VARIABLE] = str(folder.resolve())
     for language, model in pipeline.models(chosen.project().settings.text).items():
-        found = pipeline.gather(model, to_stderr)
-        click.echo(f"{language}  {found}  ({pipeline.licence(model)})")
+        found = gather(model, to_stderr)
+        click.echo(f"{language}  {found}  ({licence(model)})")

@@ -9,6 +9,7 @@ from deidsql.engine.engine import Engine
 from deidsql.engine.failures import explained
 from deidsql.engine.session import cores
 from deidsql.errors import DeidsqlError
+from deidsql.pipelines import is_present
 from deidsql.project.records import SourceTable
 from deidsql.reading.options import check_source
 from deidsql.runtime.run import check_cluster
@@ -16,7 +17,6 @@ from deidsql.sources.read import try_source
 from deidsql.storage.key_check import check_key
 from deidsql.storage.keyring import Keyring
 from deidsql.storage.store import Store
-from deidsql.text.pipeline import is_present
 from deidsql.text.pipeline import models as pipelines
 
 

@@ -43,7 +43,7 @@ def check_packages(spark: SparkSession, text: TextSettings, calls: Sequence[UdfC
             except metadata.PackageNotFoundError:
                 faults.append(f"{name}=={same[name]}" if name in same else name)
         if pipelines and not faults:
-            from deidsql.text.pipeline import is_present
+            from deidsql.pipelines import is_present
 
             faults += [f"the spaCy pipeline {name}" for name in pipelines if not is_present(name)]
         return json.dumps(faults)

@@ -15,6 +15,7 @@ from deidsql.engine.failures import explained
 from deidsql.engine.newer_sql import query_of
 from deidsql.engine.session import cores
 from deidsql.errors import DeidsqlError
+from deidsql.pipelines import locate
 from deidsql.project.nesting import quote
 from deidsql.project.records import SourceTable
 from deidsql.reading.convert import BAD
@@ -33,7 +34,7 @@ from deidsql.storage.keyring import Keyring
 from deidsql.storage.provenance import rules
 from deidsql.storage.store import QUARANTINE, VAULT, Store
 from deidsql.storage.table import Table
-from deidsql.text.pipeline import first_model, locate
+from deidsql.text.pipeline import first_model
 from deidsql.udfs.bind import UdfContext, bind
 from deidsql.udfs.call import UdfCall
 from deidsql.udfs.needs import needs_key

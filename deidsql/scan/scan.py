@@ -7,6 +7,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from deidsql.errors import DeidsqlError, StartError
+from deidsql.pipelines import locate
 from deidsql.project.records import Project, Settings, SourceTable
 from deidsql.reading.options import layout_of
 from deidsql.scan.files import sample_files
@@ -63,5 +64,5 @@ def scan_tables(
 def detector_for(settings: Settings, note: Callable[[str], None]) -> detect.Detector:
     # Scanning only asks whether a column holds identifiers, which is not worth a download for each language.
     text = replace(settings.text, languages=settings.text.languages or (settings.text.language,))
-    pipeline.locate(pipeline.first_model(text), note)
+    locate(pipeline.first_model(text), note)
     return detect.detector(text, settings.phone_region)

@@ -143,11 +143,7 @@ def _is_foreign_prose(text: str, prose: str, guess: str, votes: Counter[str]) ->
 
 
 def _plain_words(prose: str) -> list[str]:
-    return [
-        word
-        for word in _CAPITALISED.sub(" ", prose.lower() if prose.isupper() else prose).split()
-        if _WORD.search(word)
-    ]
+    return list(filter(_WORD.search, _CAPITALISED.sub(" ", prose.lower() if prose.isupper() else prose).split()))
 
 
 def _votes(prose: str, languages: Sequence[str]) -> Counter[str]:

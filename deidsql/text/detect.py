@@ -155,9 +155,7 @@ class Detector:
         unread = [stretch for stretch in stretches if stretch.language not in self._models]
         if unread and other_languages != "patterns":
             is_most = sum(end - start for start, end, *_ in unread) * 2 > len(passage.text)
-            whole = (
-                [(0, len(passage.text))] if is_most else [_trimmed(passage.text, *stretch[:2]) for stretch in unread]
-            )
+            whole = [(0, len(passage.text))] if is_most else [_trimmed(passage.text, *one[:2]) for one in unread]
             finds += [Find(start, end, "TEXT") for start, end in whole]
         return Reading(finds, passage.pack.code, unread[0].language if unread else None)
 

@@ -34,11 +34,6 @@ def regions(language: str = "en") -> frozenset[str]:
 
 
 @cache
-def towns(language: str) -> frozenset[str]:
-    return faker_lists("address", ("cities",), pack(language).locales)
-
-
-@cache
 def everyday_words(language: str) -> frozenset[str]:
     return faker_lists("lorem", ("word_list",), (f"{language}_",)) | pack(language).words["everyday"]
 

@@ -55,14 +55,14 @@ class Lexicon:
         # Other pipelines have no vectors, or list them in another order.
         commonest = self._ranks(list(pack.words["function"]))
         self.informed = bool(commonest) and sum(rank < 1000 for rank in commonest) > len(commonest) / 2
-        # In the smaller pipelines, a rarer word than this only borrows the vector of the nearest frequent one.
-        self._own_vectors = len(self._vectors.data) if len(self._vectors.data) < _KNOWN else UNSEEN
+        # In the smaller pipelines, a rare word only borrows the vector of the nearest frequent one.
+        self._is_small = len(self._vectors.data) < _KNOWN
         spellings = pipeline.spellings(nlp) if self.informed else []
         ordinary = self._ordinary_words(spellings)
         names = sorted(filter(str.isascii, faker_lists.given_names() | faker_lists.surnames()))
         self._spelling = Spelling(names[::3], ordinary, pack)
         if self.informed:
-            self._learn_senses(ordinary, self._nouns(spellings))
+            self._learn_senses(ordinary, self._nouns(spellings) if pack.capitalises_nouns else [])
         self.entry = lru_cache(maxsize=40_000)(self._entry)
 
     def _entry(self, written: str) -> Entry:
@@ -72,16 +72,12 @@ class Lexicon:
         common, roles = folded in faker_lists.common_names(code), self.pack.roles.get(word, frozenset())
         if "modal" in roles or ("calendar" in roles and common):
             return Entry("either", given=True, common=common, roles=roles)
-        entry = self._listed(word, folded, given, surname, common, roles) or self._inferred(
-            written, given or surname, common
-        )
-        if self.pack.capitalises_nouns and written.endswith("s") and not entry.sure and len(word) > 4:
-            entry = owner if (owner := self.entry(written[:-1])).kind == "name" else entry  # Merkels
-        if entry.kind == "word" and _PREFIXED.fullmatch(written):
+        entry = self._listed(word, given or surname, common, roles) or self._inferred(written, given or surname, common)
+        if _PREFIXED.fullmatch(written):
             entry = Entry("name", True, "person")
         if entry.kind == "unknown" and (humped := _HUMPED.search(written)):  # TypeError, HFrEF
             entry = Entry("thing" if self.entry(humped[1].lower()).kind in ORDINARY else "unknown")
-        if not (roles or given or surname) and "compounds" in self.pack.traits:
+        if not roles and "compounds" in self.pack.traits:
             roles = self._roles_of_compound(word, entry)
             if "care" in roles and any(word[:cut] in faker_lists.common_names(code) for cut in range(5, 12)):
                 entry = Entry("place", True, "place")  # Marienhospital
@@ -93,41 +89,36 @@ class Lexicon:
         if entry.sense == "people" and self.pack.capitalises_nouns:
             return frozenset(["person"])
         heads = (self.pack.roles.get(word[cut:], frozenset()) for cut in range(5, min(len(word), 40) - 3))
-        roles = next(filter(None, heads), frozenset())
-        return frozenset() if entry.kind == "name" or "kin" in roles else roles & {"person", "title", "care"}
+        return next(filter(None, heads), frozenset()) & {"person", "title", "care"}
 
-    def _listed(self, word: str, folded: str, given: bool, surname: bool, common: bool, roles: Roles) -> Entry | None:
-        if word in self._stop_words and given and common and "function" not in roles:
-            return Entry("either")
+    def _listed(self, word: str, listed: bool, common: bool, roles: Roles) -> Entry | None:
         if word in self._stop_words or roles & {"calendar", "elision"} or word[-3:] == "n't" or len(word) == 1:
             return Entry("stop")
-        if folded in faker_lists.regions(self.pack.code):
+        if fold(word) in faker_lists.regions(self.pack.code):
             return Entry("region")
         if sense := self.pack.things.get(word):
             return Entry("thing", True, sense)
         if roles & {"title", "greeting", "wish"}:
             return Entry("either") if common else Entry("word", True)
-        is_a_cue = folded in self.pack.labels or bool(roles & {"ward", "person", "name_field"})
-        if is_a_cue and (not (given or surname) or roles >= {"short_form", "person"}):
-            return Entry("word", True)
-        if len(word) < 4 and not word.isascii() and word[0] in faker_lists.surnames():
-            return Entry("name")  # a Chinese or Korean name is one word
-        return None
+        is_a_cue = fold(word) in self.pack.labels or roles & {"ward", "person", "name_field"}
+        return Entry("word", True) if is_a_cue and (not listed or roles >= {"short_form", "person"}) else None
 
     def _inferred(self, written: str, listed: bool, common: bool) -> Entry:
         word = written.lower()
-        ranks = self._ranks([word, word.title(), word.upper()]) if self.informed else [UNSEEN]
+        if not self.informed:  # a capital is then the main sign of a name
+            if common or (listed and len(word) > 4):
+                is_sure = len(word) > 4 and (written[0].isupper() or fold(word) in faker_lists.given_names())
+                return Entry("name" if written[0].isupper() else "either", is_sure, "person")
+            is_everyday = fold(word) in faker_lists.everyday_words(self.pack.code)
+            return Entry("word" if written.islower() or is_everyday else "unknown", is_everyday)
+        ranks = self._ranks([word, word.title(), word.upper()])
         if min(ranks) < UNSEEN:
             sense, certainty = self._sense(word)
-            if self._own_vectors < UNSEEN and not listed and _is_doubtful(sense, certainty, ranks):
+            if self._is_small and not listed and _is_doubtful(sense, certainty, ranks):
                 sense, certainty = "word", 0
-            if self.pack.capitalises_nouns and ranks[1] == min(ranks):
-                return self._by_sense(word, ranks, sense, certainty, listed, common)
-            return Entry(*self._by_case(word, ranks, sense, certainty, listed, common), sense)
-        if fold(word) in faker_lists.everyday_words(self.pack.code):
-            return Entry("either") if common else Entry("word", True)
-        if not self.informed:
-            return self._by_lists(written, listed, common)
+            is_a_noun = self.pack.capitalises_nouns and ranks[1] == min(ranks)
+            noun = self._as_a_noun(word, ranks[1], sense, certainty, listed) if is_a_noun else None
+            return Entry(*(noun or self._by_case(word, ranks, sense, certainty, listed, common)), sense)
         if listed or _is_run_together(word):
             return Entry("name", len(word) > 4)
         if self._drug.search(word):
@@ -147,41 +138,29 @@ class Lexicon:
             often = properness > 0.4 and (listed or is_person)
             return ("either", often) if common or often else ("word", lower < _FREQUENT)
         if is_person and (listed or certainty > _CLEAR):
-            enough = 1.5 if listed and lower < _RARE else 0.75 if listed else 2
-            enough *= 1 if self._own_vectors == UNSEEN or lower > _KNOWN else 3
+            enough = (2 if not listed else 1.5 if lower < _RARE else 0.75) * (3 if self._is_small else 1)
             is_proper = properness > enough or (lower > _RARE and certainty > 2 * _CLEAR)
             return "name", len(word) > 2 and certainty > _CLEAR and is_proper
         if sense == "place":
-            return "place", (properness > 1.8 or lower > 2 * _RARE) and certainty > _CLEAR and len(word) > 3
+            return "place", properness > 1.8 and certainty > _CLEAR
         if sense not in ("word", "person", "goods") and (certainty > _CLEAR or title < _FREQUENT):
             return "thing", True
+        if min(lower, title) < _KNOWN and is_person and properness > 2:  # someone in the news
+            return "name", properness > 3 and len(word) > 3
         if min(lower, title) < _KNOWN:
-            if self._own_vectors < UNSEEN and properness > 10 and title > 1000:
-                return "unknown", False
-            if sense == "word" and self._own_vectors < UNSEEN and lower < _FREQUENT and properness < 5 and not listed:
-                return "word", True  # it often starts a sentence
-            if is_person and properness > 2:  # someone in the news
-                return "name", properness > 3 and len(word) > 3
-            return "either", listed or properness > 2
-        if listed:
-            return "name", lower > _RARE and properness > 2
-        if self._own_vectors < UNSEEN and self._technical.search(word):
+            return ("unknown", False) if self._is_small and properness > 10 else ("either", listed or properness > 2)
+        if self._is_small and self._technical.search(word):
             return "word", False
-        is_proper = properness > (2 if certainty > 5 * _CLEAR else 1)
-        return "unknown", is_proper and self._spelling.is_like_a_name(word)
+        is_proper = properness > (2 if listed or certainty > 5 * _CLEAR else 1)
+        return "name" if listed else "unknown", is_proper and self._spelling.is_like_a_name(word)
 
-    def _by_sense(self, word: str, ranks: list[int], sense: str, certainty: float, listed: bool, common: bool) -> Entry:
+    def _as_a_noun(self, word: str, rank: int, sense: str, certainty: float, listed: bool) -> tuple[Kind, bool] | None:
         """Where every noun has a capital, its vector and its plural tell it from a name."""
-        rank = ranks[1]
         has_a_plural = self._has_a_plural(word, rank)
         if sense in _NAMED and (listed or certainty > _CLEAR * (2 if has_a_plural else 1)):
-            return Entry(*self._by_case(word, ranks, sense, certainty, listed, common), sense)
-        is_a_noun = has_a_plural or certainty > 2 * _CLEAR or bool(self._technical.search(word))
-        if common or (listed and not is_a_noun):
-            return Entry("either", not is_a_noun, sense)
-        if is_a_noun or rank < _FREQUENT or self._is_built_of_words(word):
-            return Entry("thing" if sense in ("drug", "brand", "product") else "word", is_a_noun, sense)
-        return Entry("unknown", False, sense)
+            return None
+        is_sure = has_a_plural or certainty > 2 * _CLEAR
+        return "word" if is_sure or rank < _FREQUENT or self._is_built_of_words(word) else "unknown", is_sure
 
     def _has_a_plural(self, word: str, rank: int) -> bool:
         """Or is one. A name has none."""
@@ -189,27 +168,13 @@ class Lexicon:
         forms = [word + ending for ending in endings] + [word.removesuffix(e) for e in endings if word.endswith(e)]
         return any(other < min(8 * rank, 2 * rank + _KNOWN) for other in self._ranks([form.title() for form in forms]))
 
-    def _by_lists(self, written: str, listed: bool, common: bool) -> Entry:
-        """With no vectors, a capital is the main sign of a name."""
-        word = written.lower()
-        if common or (listed and len(word) > 4):
-            is_sure = len(word) > 4 and (written[0].isupper() or fold(word) in faker_lists.given_names())
-            return Entry("name" if written[0].isupper() else "either", is_sure, "person")
-        if written.istitle() and fold(word) in faker_lists.towns(self.pack.code):
-            return Entry("place", sense="place")
-        is_ordinary = written.islower() or self._technical.search(word) or self._drug.search(word)
-        return Entry("word" if is_ordinary else "unknown")
-
     def _is_built_of_words(self, word: str) -> bool:
         """A compound that no vocabulary can list, such as Aortenklappenvitium, but not Rosenberg."""
         if "compounds" not in self.pack.traits or len(word) < 8:
             return False
         cuts = range(3, min(len(word), 40) - 3)
-        parts = [*(word[cut:] for cut in cuts), *(word[:cut] for cut in cuts if cut > 5)]
-        known = [
-            part for part, rank in zip(parts, self._ranks([p.title() for p in parts]), strict=True) if rank < _RARE
-        ]
-        entries = (self.entry(part.title()) for part in known)
+        parts = [*(word[cut:].title() for cut in cuts), *(word[:cut].title() for cut in cuts if cut > 5)]
+        entries = (self.entry(part) for part, rank in zip(parts, self._ranks(parts), strict=True) if rank < _RARE)
         return bool(self._technical.search(word)) or any(e.kind == "word" and not e.surname for e in entries)
 
     def _by_frequency(self, words: list[str]) -> list[tuple[int, int, str]]:
@@ -223,8 +188,6 @@ class Lexicon:
         return [word for lower, title, word in self._by_frequency(frequent) if len(word) > 2 and lower < 0.4 * title]
 
     def _nouns(self, spellings: list[str]) -> list[str]:
-        if not self.pack.capitalises_nouns:
-            return []
         words = list(filter(str.isalpha, filter(str.istitle, spellings)))
         frequent = ((word.lower(), rank) for word, rank in zip(words, self._ranks(words), strict=True) if rank < 12_000)
         names = faker_lists.given_names() | faker_lists.surnames()
@@ -232,12 +195,12 @@ class Lexicon:
 
     def _learn_senses(self, ordinary: list[str], nouns: list[str]) -> None:
         """A linear discriminant: it has a closed form, and a few dozen examples of a sense are enough."""
-        is_small = self._own_vectors < UNSEEN
+        is_small, own_vectors = self._is_small, len(self._vectors.data) if self._is_small else UNSEEN
         senses = [("word", ordinary[100:9000] if is_small else ordinary[500::3]), ("word", nouns)]
         senses += [(sense, list(words)) for sense, words in sorted(self.pack.examples.items())]
         for names in (faker_lists.given_names(), faker_lists.surnames()):
             ranked = self._by_frequency(sorted(names.difference(nouns))[:: 1 if is_small else 2])
-            proper = [name for lower, title, name in ranked if lower > 1.5 * title and title < self._own_vectors]
+            proper = [name for lower, title, name in ranked if lower > 1.5 * title and title < own_vectors]
             senses.append(("person", proper))
         groups = [(sense, self._unit_vectors(sorted(words))) for sense, words in senses]
         groups = [(sense, vectors) for sense, vectors in groups if len(vectors)]
@@ -272,15 +235,13 @@ def _is_doubtful(sense: str, certainty: float, ranks: list[int]) -> bool:
     """For a borrowed vector. A rare name often borrows that of its bearer's people."""
     lower, title, _ = ranks
     if sense == "person":
-        return certainty < _CLEAR or (lower < title and certainty < 3 * _CLEAR)
-    return sense in ("people", "brand") and lower > 3 * title and (title > _KNOWN or certainty < 3 * _CLEAR)
+        return certainty < _CLEAR or lower < title
+    return sense in ("people", "brand") and lower > 3 * title and title > _KNOWN
 
 
 def _is_run_together(word: str) -> bool:
     """As in the logins jsmith and mariagarcia."""
     common, surnames = faker_lists.common_names(), faker_lists.surnames()
-    if not 5 < len(word) < 25:
-        return False
-    if word[1:] in common or (word[1:] in surnames and word[1] not in "aeiou"):
+    if 5 < len(word) < 25 and word[1] not in "aeiou" and word[1:] in surnames:
         return True
-    return any(word[:cut] in common and word[cut:] in surnames for cut in range(3, len(word) - 3))
+    return any(word[:cut] in common and word[cut:] in surnames for cut in range(3, min(len(word), 25) - 3))

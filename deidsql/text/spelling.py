@@ -27,16 +27,10 @@ class Spelling:
         odds = sum(self._odds.get(trigram, 0.5) for trigram in _trigrams(fold(word)))
         if not _HARDLY < odds < _CLEARLY:
             return odds > 0
-        return not (self._technical.search(word) or self._is_compound(word) or self._is_mistyped(word))
-
-    def _is_compound(self, word: str) -> bool:
-        return any(word[:cut] in self._words and word[cut:] in self._words for cut in range(3, len(word) - 3))
-
-    def _is_mistyped(self, word: str) -> bool:
-        """One letter more, or two swapped. Any short name is that near to some word."""
+        is_two_words = any(word[:cut] in self._words and word[cut:] in self._words for cut in range(3, len(word) - 3))
         swaps = (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(len(word) - 1))
         shorter = (word[:at] + word[at + 1 :] for at in range(1, len(word)) if len(word) > 5)
-        return not self._words.isdisjoint(chain(swaps, shorter))
+        return not (is_two_words or self._technical.search(word)) and self._words.isdisjoint(chain(swaps, shorter))
 
     @cached_property
     def _odds(self) -> dict[str, float]:

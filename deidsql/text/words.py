@@ -2,15 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cache
-from itertools import takewhile
 
 from deidsql.text.languages.pack import Pack, Role, Roles
 from deidsql.text.lexicon import ORDINARY, PROPER, Entry, Lexicon
 
 _LETTERS = r"[^\W\d_]++"
 _SENTENCE_END = re.compile(r"[.!?\n:|•*\"(\[>;«¿¡„]|- ")
+_STOPS = (".", ". ", ".-")
 _NO_ENTRY = Entry("stop")
 _NO_ROLES: Roles = frozenset()
 
@@ -19,23 +18,27 @@ class Word:
     """A word and its neighbours. An empty word, which is false, stands before the first and after the last."""
 
     __slots__ = (
-        *("before", "capital", "caseless", "common", "end", "gap", "given", "kind", "label", "lower", "next"),
-        *("opens", "previous", "rank", "roles", "sense", "start", "sure", "surname", "text"),
+        *("all", "before", "capital", "caseless", "common", "end", "gap", "given", "index", "kind", "label", "listed"),
+        *("lower", "next", "opens", "previous", "rank", "roles", "sense", "start", "sure", "surname", "text"),
     )
-    next: "Word"
 
     def __init__(self, text: str, gap: str, entry: Entry, previous: "Word | None") -> None:
         self.previous: Word = self if previous is None else previous
-        self.previous.next = self.next = self
+        self.next: Word = self
+        self.previous.next = self
+        self.all: list[Word] = [] if previous is None else previous.all  # the words of its text
+        self.index = len(self.all)
         self.text, self.lower = text, text.lower()
         self.gap = gap  # all that stands between it and the word before
         self.start: int = len(gap) if previous is None else previous.end + len(gap)
         self.end: int = self.start + len(text)
         self.kind, self.sure, self.sense, self.given, self.surname, self.common, self.roles, self.rank = entry
+        self.listed = self.given or self.surname
         # The roles of the word before, if only a space comes between.
         self.before: Roles = self.previous.roles if gap == " " else _NO_ROLES
         # Whether it is the first of a sentence, line or field, where any word takes a capital.
-        self.opens = not self.previous.text or (gap != " " and _is_break(gap, self.previous))
+        is_shortened = gap in _STOPS and (len(self.previous.text) == 1 or "short_form" in self.previous.roles)
+        self.opens = not self.index or (gap != " " and not is_shortened and bool(_SENTENCE_END.search(gap)))
         self.capital = text[:1].isupper() and (len(text) == 1 or not text.isupper())  # as written, or as restored
         self.caseless = not self.capital  # in lower case, or all in capitals
         self.label = ""  # from the pipeline
@@ -46,10 +49,6 @@ class Word:
     @property
     def is_initial(self) -> bool:
         return self.capital and len(self.text) == 1
-
-    @property
-    def listed(self) -> bool:
-        return self.given or self.surname
 
     @property
     def is_tagged(self) -> bool:
@@ -83,28 +82,15 @@ class Word:
         """The word before, if only a space comes between."""
         return self.previous if self.gap == " " else NO_WORD
 
-    def earlier(self, count: int) -> Iterator["Word"]:
+    def earlier(self, count: int) -> list["Word"]:
         """Up to `count` words before it, the nearest first."""
-        word = self.previous
-        while word and (count := count - 1) >= 0:
-            yield word
-            word = word.previous
+        return self.all[max(self.index - count, 0) : self.index][::-1]
 
-    def later(self, count: int) -> Iterator["Word"]:
-        word = self.next
-        while word and (count := count - 1) >= 0:
-            yield word
-            word = word.next
+    def later(self, count: int) -> list["Word"]:
+        return self.all[self.index + 1 : self.index + 1 + count]
 
-    def capitals(self, most: int) -> list["Word"]:
-        """It, and the capitalised words right after it."""
-        return [self, *takewhile(lambda word: word.capital and word.gap in (" ", "-"), self.later(most - 1))]
-
-    def through(self, last: "Word") -> Iterator["Word"]:
-        word = self
-        while word and word.start <= last.start:
-            yield word
-            word = word.next
+    def through(self, last: "Word") -> list["Word"]:
+        return self.all[self.index : last.index + 1]
 
 
 NO_WORD = Word("", "", _NO_ENTRY, None)
@@ -112,19 +98,15 @@ NO_WORD = Word("", "", _NO_ENTRY, None)
 
 def read_words(text: str, lexicon: Lexicon) -> list[Word]:
     parts, entry_of, phrases = _word_pattern(lexicon.pack).split(text), lexicon.entry, _phrases(lexicon.pack)
-    words = []
     word = Word("", "", _NO_ENTRY, None)
     for gap, written in zip(parts[::2], parts[1::2], strict=False):
-        entry = entry_of(written)
-        if gap == "'" and len(written) < 3:  # the end of it's or we'll
-            entry = Entry("stop", roles=entry.roles)
-        words.append(word := Word(written, gap, entry, word))
+        word.all.append(word := Word(written, gap, entry_of(written), word))
         for earlier, roles in phrases.get((word.previous.lower, word.lower), ()):
             if earlier == [other.lower for other in word.previous.earlier(len(earlier))]:
                 word.roles |= roles
     Word("", parts[-1] + "\n", _NO_ENTRY, word)
-    _restore_capitals(words)
-    return words
+    _restore_capitals(word.all)
+    return word.all
 
 
 @cache
@@ -144,12 +126,6 @@ def _phrases(pack: Pack) -> dict[tuple[str, str], list[tuple[list[str], Roles]]]
     return dict(phrases)
 
 
-def _is_break(gap: str, previous: Word) -> bool:
-    if gap in (".", ". ", ".-") and (len(previous.text) == 1 or "short_form" in previous.roles):
-        return False
-    return bool(_SENTENCE_END.search(gap))
-
-
 def _restore_capitals(words: list[Word]) -> None:
     unusual = [word for word in words if word.caseless and word.kind not in ORDINARY]
     if not unusual:
@@ -157,27 +133,21 @@ def _restore_capitals(words: list[Word]) -> None:
     careless = not any(word.capital and not word.opens and word.text != "I" for word in words)
     is_understood = sum(word.kind in ORDINARY for word in words) * 3 >= len(words)
     for word in unusual:
-        if word.text[1:2] == "'" and word.text[2:].istitle():
-            word.capital = True  # d'Estaing
-        elif word.kind in ("name", "place"):
+        if word.kind in ("name", "place"):
             word.capital = word.sure or (word.text.isupper() and len(word.text) > 3)
-        elif word.kind == "unknown":
-            has_no_case = word.lower == word.text.upper()  # as in Chinese or Arabic
-            is_apart = word.gap[-1:] not in ("-", "_", ".", "/", "=")
-            word.capital = has_no_case or (is_understood and careless and word.sure and is_apart)
-    for second in unusual:
-        first = second.previous
-        if first.kind in ORDINARY:
+        elif word.kind == "unknown":  # Chinese and Arabic have no capitals
+            word.capital = word.lower == word.text.upper() or (is_understood and careless and word.sure)
+        word.capital |= word.text[1:2] == "'" and word.text[2:].istitle()  # d'Estaing
+        if (first := word.leader).kind in ORDINARY:
             continue
-        is_shouted = first.text.isupper() and second.text.isupper()
-        may_be = (careless or is_shouted or first.capital) and (first.caseless or first.opens)
-        if may_be and second.gap in (" ", "-", "_") and _vouch_for_each_other(first, second):
-            first.capital = second.capital = True
+        is_uncased = careless or (first.text + word.text).isupper() or (first.capital and first.opens)
+        if is_uncased and _vouch_for_each_other(first, word):
+            first.capital = word.capital = True
 
 
 def _vouch_for_each_other(first: Word, second: Word) -> bool:
     if first.kind in PROPER and second.kind in PROPER:
         return first.sure or second.sure or first.given
-    if second.kind in PROPER:
-        return first.given and (second.sure or second.surname) and (first.sure or not second.given)
-    return first.given and second.surname and (first.kind in PROPER or (first.sure and second.sure))
+    return (
+        first.given and (second.surname or (second.sure and second.kind in PROPER)) and (first.sure or not second.given)
+    )

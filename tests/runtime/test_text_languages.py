@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from deidsql import pipelines
 from deidsql.project.load import load_project
 from deidsql.text import pipeline
 from tests.shop import Shop
@@ -65,7 +66,7 @@ def test_a_language_with_no_pack_and_no_pipeline_is_refused(tmp_path, text):
 
 
 def test_pipelines_fills_a_folder_for_an_offline_machine(tmp_path, monkeypatch):
-    monkeypatch.setenv(pipeline.FOLDER_VARIABLE, "")  # the command sets it, and this puts it back
+    monkeypatch.setenv(pipelines.FOLDER_VARIABLE, "")  # the command sets it, and this puts it back
     shop, folder = Shop(tmp_path / "shop"), tmp_path / "pipelines"
     shop.write({"project.yml": "name: shop\ntext: {languages: [it]}"})
     assert f"it  {folder / 'xx_ent_wiki_sm-3.8'}  (MIT)" in shop("pipelines", "--to", folder)
@@ -74,11 +75,11 @@ def test_pipelines_fills_a_folder_for_an_offline_machine(tmp_path, monkeypatch):
 
 def test_pipelines_copies_one_that_is_installed_as_a_package(tmp_path, monkeypatch):
     package = tmp_path / "site" / "xx_own"
-    shutil.copytree(pipeline.locate("xx_ent_wiki_sm", print), package / "xx_own-1.0")
+    shutil.copytree(pipelines.locate("xx_ent_wiki_sm", print), package / "xx_own-1.0")
     shutil.copy(package / "xx_own-1.0" / "meta.json", package)
     (package / "__init__.py").touch()
     monkeypatch.syspath_prepend(package.parent)
-    monkeypatch.setenv(pipeline.FOLDER_VARIABLE, "")
+    monkeypatch.setenv(pipelines.FOLDER_VARIABLE, "")
     shop = Shop(tmp_path / "shop")
     shop.write({"project.yml": "name: shop\ntext: {model: xx_own, language: it, languages: [it]}"})
     shop("pipelines", "--to", tmp_path / "out")

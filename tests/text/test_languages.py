@@ -7,6 +7,7 @@ from importlib.metadata import version
 
 import pytest
 
+from deidsql import pipelines
 from deidsql.errors import StartError
 from deidsql.macros import scrub_edition as edition
 from deidsql.project.records import TextSettings
@@ -134,14 +135,14 @@ def test_only_the_languages_that_are_met_are_loaded():
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_a_pack_is_whole_and_its_pipeline_allows_commercial_use(language):
     own = pack(language)
-    pipeline.locate(own.pipeline, print)
+    pipelines.locate(own.pipeline, print)
     assert (len(own.months), len(own.weekdays)) == (12, 7)
     assert {*own.labels.values(), *own.fields.values(), *own.recognizers.values()} <= ENTITIES | {"HARMLESS"}
-    assert pipeline.licence(own.pipeline) in ("MIT", "GNU GPL 3.0", "LGPL-LR", "CC BY-SA 4.0")
+    assert pipelines.licence(own.pipeline) in ("MIT", "GNU GPL 3.0", "LGPL-LR", "CC BY-SA 4.0")
 
 
 def test_a_pipeline_that_forbids_commercial_use_is_no_default(tmp_path, monkeypatch):
-    folder = shutil.copytree(pipeline.locate("xx_ent_wiki_sm", print), tmp_path / "xx_ent_wiki_sm-3.8")
+    folder = shutil.copytree(pipelines.locate("xx_ent_wiki_sm", print), tmp_path / "xx_ent_wiki_sm-3.8")
     meta = folder / "meta.json"
     meta.write_text(meta.read_text().replace('"MIT"', '"CC BY-NC-SA 3.0"'))
     monkeypatch.setenv("DEIDSQL_PIPELINES", str(tmp_path))

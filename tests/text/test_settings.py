@@ -6,6 +6,7 @@ import pytest
 import spacy
 from presidio_analyzer import PatternRecognizer
 
+from deidsql import pipelines
 from deidsql.errors import StartError, WorkerError
 from deidsql.project.records import Recognizer, TextSettings
 from deidsql.text import pipeline
@@ -103,21 +104,21 @@ def test_a_worker_that_lacks_the_pipeline_says_how_to_install_it():
 
 def test_a_folder_that_is_no_pipeline_is_refused(tmp_path):
     with pytest.raises(StartError, match="not a spaCy pipeline"):
-        pipeline.locate(str(tmp_path), print)
+        pipelines.locate(str(tmp_path), print)
 
 
 def test_the_lean_pipeline_finds_what_the_whole_one_does():
     texts = ["Ingrid Halvorsen flew from Tromsø to meet Acme on Monday.", "We can't reach Dr. Osei in St. Louis."]
-    pipelines = spacy.load(pipeline.locate(STOCK.model, print)), pipeline.load(STOCK.model, "en")
-    whole, lean = ([[(span.text, span.label_) for span in nlp(text).ents] for text in texts] for nlp in pipelines)
+    both = spacy.load(pipelines.locate(STOCK.model, print)), pipeline.load(STOCK.model, "en")
+    whole, lean = ([[(span.text, span.label_) for span in nlp(text).ents] for text in texts] for nlp in both)
     assert lean == whole
     assert all(whole)
 
 
 def test_a_pipeline_is_downloaded_from_a_notebook_cell(tmp_path, monkeypatch):
     async def cell():  # a notebook runs each cell inside an event loop
-        return pipeline.locate("xx_ent_wiki_sm", print)
+        return pipelines.locate("xx_ent_wiki_sm", print)
 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     assert asyncio.run(cell()).startswith(str(tmp_path))
-    assert pipeline.is_present("xx_ent_wiki_sm")
+    assert pipelines.is_present("xx_ent_wiki_sm")

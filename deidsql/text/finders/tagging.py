@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 
 from deidsql.text.entities import ENTITIES, Find
 from deidsql.text.finders import Passage
-from deidsql.text.finders.proper_nouns.cues import NONE, acts, cue_before
+from deidsql.text.finders.proper_nouns.cues import NONE, cue_before
 from deidsql.text.finders.proper_nouns.places import TOWARDS, is_region
 from deidsql.text.languages.pack import Pack
 from deidsql.text.lexicon import ORDINARY, PROPER
@@ -81,30 +81,25 @@ def _may_be_a_part(word: Word) -> bool:
 
 
 def _is_a_proper_noun(word: Word, pack: Pack) -> bool:
-    if word.kind in ("stop", "region") or word.sense in ("drug", "illness"):
+    if word.kind in ("stop", "region") or word.sense in ("drug", "illness") or word.lower in pack.labels:
         return False
-    is_a_noun = pack.capitalises_nouns
-    if word.kind in ("name", "place") or (word.is_tagged and not is_a_noun):
-        return word.is_tagged or len(word.text) > 2
-    if word.follows("article", "a", "the") or pack.shape("technical").search(word.lower):
+    if word.kind in ("name", "place") or (word.is_tagged and not pack.capitalises_nouns):
+        return True
+    if word.follows("article", "a", "the") or pack.shape("technical").search(word.lower) or len(word.text) < 3:
         return False
-    if not word.text.istitle() or word.lower in pack.labels or len(word.text) < 3:
-        return False
-    if not is_a_noun:
+    if not pack.capitalises_nouns:
         return word.kind != "word" or not word.leader.capital or word.previous.opens
     if word.rank == UNSEEN:  # mostly a term of some trade
-        return word.label == "LOCATION" and bool(pack.shape("town_ending").search(word.lower))
-    return word.rank > _RARE_NOUN or word.listed or word.follows(*TOWARDS)
+        return bool(pack.shape("town_ending").search(word.lower))
+    return word.rank > _RARE_NOUN or word.listed
 
 
 def _windows(passage: Passage) -> Iterator[tuple[int, int]]:
-    addresses = [found for found in passage.evidence if found.entity == "ADDRESS"]
     start = end = -1
     for word in passage.notable:
-        if not _is_in_doubt(word, passage.pack) or any(found.start <= word.start < found.end for found in addresses):
+        if not _is_in_doubt(word, passage.pack):
             continue
-        *_, first = word, *word.earlier(_REACH)
-        *_, last = word, *word.later(_REACH)
+        first, last = [word, *word.earlier(_REACH)][-1], [word, *word.later(_REACH)][-1]
         left = first.start if first.previous else 0
         if left > end:
             if end > 0:
@@ -118,22 +113,17 @@ def _windows(passage: Passage) -> Iterator[tuple[int, int]]:
 def _is_in_doubt(word: Word, pack: Pack) -> bool:
     """Whether a label could change what becomes of it."""
     if not word.capital:
-        is_after_a_name = word.leader.caseless and word.leader.capital
-        return (word.kind == "unknown" and word.sure) or (is_after_a_name and word.kind != "stop")
+        return word.kind != "stop" and word.leader.caseless and word.leader.capital
     is_plain = word.kind == "stop" or (word.kind == "word" and ((word.opens and word.sure) or "title" in word.roles))
     if is_plain or _is_a_whole_name(word.previous, word) or _is_a_whole_name(word, word.next):
         return False
     if word.kind == "region" or not pack.capitalises_headings:
-        return word.kind != "region" or word.listed
+        return word.kind != "region"
     # Where headings take capitals, a label counts only beside other signs, and those often settle it alone.
-    if word.kind == "either":
-        return word.listed or word.sure or not word.opens or word.beside.capital
     if word.kind in PROPER:  # Madison is a town too
-        is_placed = word.kind != "place" and word.follows(*TOWARDS) and not word.beside.capital
-        return is_placed or word.follows("the") or (not word.sure and word.opens)
-    if "landscape" in word.roles or (word.kind == "thing" and not word.sure):
-        return word.text.istitle()
-    return not word.opens and (word.listed or word.follows(*TOWARDS) or cue_before(word) > NONE or acts(word))
+        return (word.follows(*TOWARDS, "the") and not word.beside.capital) or (not word.sure and word.opens)
+    is_pointed_at = word.listed or word.follows(*TOWARDS) or cue_before(word) > NONE
+    return word.kind == "either" or "landscape" in word.roles or (is_pointed_at and not word.opens)
 
 
 def _is_a_whole_name(given: Word, surname: Word) -> bool:

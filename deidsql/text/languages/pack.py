@@ -17,11 +17,10 @@ Role = Literal[
     "auxiliary", "modal", "letter", "elision", "short_form", "everyday", "calendar", "region",
     "title", "honorific", "greeting", "kin", "person", "name_field", "name_part", "named_thing", "header",
     "introduction", "wish", "telling", "addressing", "action", "credential", "particle", "suffix", "post",
-    "abbreviation", "lettered", "eponym", "namesake", "named_after", "only_named_after", "taking", "when",
+    "abbreviation", "lettered", "eponym", "namesake", "named_after", "only_named_after",
     "care", "site", "landscape", "premises", "saint", "ward", "stay", "home", "travel", "settlement", "compass",
     "town_prefix", "town", "street", "way", "street_before", "way_before", "way_after", "street_ending", "way_ending",
-    "flat",
-    "floor", "box", "address", "marker", "filler", "link", "specific", "speaker", "not_postal", "status",
+    "flat", "floor", "box", "address", "marker", "filler", "link", "specific", "speaker", "not_postal", "status",
     "measure", "count", "ordinal", "date_link", "range", "on_date", "birth", "version", "password", "secret",
     "login", "user", "plural", "neighbour", "assistant", "also_a_name", "it_is", "again", "body",
     "month", "weekday", "foreign_month", "small",  # these four are worked out from the rest
@@ -40,7 +39,7 @@ class Pack:
         self._files = (_read("shared.yml"), _read("shapes.yml"), _read("finds.yml"), own)
         self.code = code
         self.pipeline: str = own.get("pipeline", "")
-        # Faker's, which list the language's names, countries and towns.
+        # Faker's, which list the language's names and countries.
         self.locales: tuple[str, ...] = tuple(own.get("locales", "en_US").split())
         self.locale = self.locales[0]
         self.traits = frozenset(own.get("traits", ()))

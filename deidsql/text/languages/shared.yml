@@ -140,7 +140,6 @@ patterns:
     - ' [A-Z]{1,3}-?\d{1,4}\b| v?\d+\.\d(?![\d.]{4})|[®™]| (?:Pro|Max|Plus|Mini|Ultra|PRN|BID|TID|QID|QHS|PO|IV|XR|ER)\b'
   # A pack says what these are.
   technical: ['(?!)']
-  inflected: ['(?!)']
   past: ['(?!)']
   tells_of_self: ['(?!)']
   town_ending: ['(?!)']

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from itertools import product
+from itertools import product, takewhile
 
 from deidsql.text.entities import Find
 from deidsql.text.faker_lists import regions
 from deidsql.text.finders import Passage
-from deidsql.text.finders.patterns.labels import DIGIT, amount_doubt, with_doubt
+from deidsql.text.finders.patterns.labels import DIGIT, with_doubt
 from deidsql.text.languages.pack import Pack, Roles
 from deidsql.text.lexicon import ORDINARY, PROPER, Lexicon
-from deidsql.text.resolve import LIKELY, STRONG_DOUBT, WEAK, Evidence, by_shape
+from deidsql.text.resolve import LIKELY, WEAK, Evidence, by_shape
 from deidsql.text.spans import as_finds, before, join
 from deidsql.text.words import Word
 
@@ -28,16 +28,13 @@ _REACH, _MOST_PARTS = 100, 14
 
 
 def find_addresses(passage: Passage) -> Iterator[Evidence]:
-    text, shape, has_digit = passage.rest, passage.pack.shape, bool(DIGIT.search(passage.text))
-    anchors = list(_by_street_words(passage, has_digit))
-    if has_digit:
+    text, shape, anchors = passage.rest, passage.pack.shape, list(_by_street_words(passage))
+    if DIGIT.search(text):
         anchors += [*_streets_then_numbers(passage), *_numbers_then_streets(passage)]
-        anchors += as_finds(shape("street_line").finditer(text) if "\n" in text else (), "ADDRESS")
-    yield from by_shape(
-        shape("lone_postcode").finditer(text) if _MAY_HOLD_A_POSTCODE.search(text) else (), "POSTAL_CODE"
-    )
+    if _MAY_HOLD_A_POSTCODE.search(text):
+        yield from by_shape(shape("lone_postcode").finditer(text), "POSTAL_CODE")
     for word in passage.notable if "compounds" in passage.pack.traits else ():
-        if word.capital and _ends_like_a_street(word, passage.pack, surely=True):
+        if _ends_like_a_street(word, passage.pack, surely=True):
             yield Evidence(word.start, word.end, "LOCATION", WEAK, "its ending")
     for anchor in dict.fromkeys(anchors):
         end = _end(text, anchor.end, passage.lexicon)
@@ -56,10 +53,9 @@ def find_numbers_beside(passage: Passage) -> Iterator[Evidence]:
         is_a_town = entity == "LOCATION"
         after = pack.shape("postcode_after_town" if is_a_town else "code_after_name").match(text, end)
         lead = pack.shape("postcode_before_town").search(text, max(start - 14, 0), start)
-        found = by_shape([after] if after else [], "POSTAL_CODE" if is_a_town else "ID")
-        found += by_shape([lead] if lead and (is_a_town or len(lead[1]) > 4) else [], "POSTAL_CODE")
-        for code in found:
-            yield from with_doubt(text, Evidence(*code[:3], LIKELY if is_a_town else WEAK, "beside a name"), pack)
+        for code in filter(None, (after, lead)):
+            kind = "ID" if code is after and not is_a_town else "POSTAL_CODE"
+            yield from with_doubt(text, by_shape([code], kind, LIKELY if is_a_town else WEAK)[0], pack)
 
 
 def _ends_like_a_street(word: Word, pack: Pack, surely: bool) -> bool:
@@ -68,16 +64,15 @@ def _ends_like_a_street(word: Word, pack: Pack, surely: bool) -> bool:
     return len(word.text) > 6 and word.lower[2:].endswith(tuple(endings))
 
 
-def _by_street_words(passage: Passage, has_digit: bool) -> Iterator[Find]:
-    text, pack = passage.rest, passage.pack
+def _by_street_words(passage: Passage) -> Iterator[Find]:
+    text, pack, has_digit = passage.rest, passage.pack, DIGIT.search(passage.text)
     words = [word for word in passage.words if not _STREET_ROLES.isdisjoint(word.roles)]
-    words = [w for w in words if has_digit or w.capital or w.roles & {"street", "street_before"} or w.precedes("of")]
+    words = [word for word in words if has_digit or word.roles & {"street", "street_before"} or word.precedes("of")]
     for name, roles in _ANCHORS.items() if words else ():
         around = join(Find(max(w.start - _REACH, 0), w.end + _REACH, "") for w in words if w.roles & roles)
         for (start, end, _), pattern in product(around, pack.shapes(name)):
             for find in as_finds(pattern.finditer(text, start, end), "ADDRESS"):
-                if name != "promised_street" or amount_doubt(text, *find[:2], pack) != STRONG_DOUBT:
-                    yield _with_lead(text, find, pack.shape("street_before_flat")) if name == "box" else find
+                yield _with_lead(text, find, pack.shape("street_before_flat")) if name == "box" else find
 
 
 def _with_lead(text: str, find: Find, pattern: re.Pattern[str]) -> Find:
@@ -86,17 +81,15 @@ def _with_lead(text: str, find: Find, pattern: re.Pattern[str]) -> Find:
 
 
 def _numbers_then_streets(passage: Passage) -> Iterator[Find]:
-    """A number and a name, with or without a word for a street."""
+    """A number and a name, with no word for a street: 19 Maple, but not 19 Lamps or 19 Canadians."""
     house = passage.pack.shape("house_before_name")
     for first in passage.notable if passage.pack.capitalises_headings else ():
-        is_numbered = first.capital and first.gap.rstrip(", \n")[-1:].isdigit()
+        is_numbered = first.gap.rstrip(", \n")[-1:].isdigit()
         if number := is_numbered and house.search(before(passage.rest, first.start, 24)):
-            run = first.capitals(4)
+            run = [first, *takewhile(lambda word: word.capital and word.gap in (" ", "-"), first.later(3))]
             is_named = any(word.kind in PROPER or word.listed or "way" in word.roles for word in run)
-            # Alone, any word will do, unless it is what is counted: 19 Maple, but not 19 Lamps or 19 Paris hotels.
-            is_alone = len(run) == 1 and first.kind != "stop" and not first.roles and len(first.gap.strip()) > 1
-            is_counted = any(word.kind == "word" and word.lower[3:].endswith("s") for word in (first, first.beside))
-            if (is_named or is_alone) and not (is_counted and len(run) == 1) and first.kind not in ("thing", "region"):
+            is_alone = len(run) == 1 and not (first.roles or first.lower.endswith("s") or first.beside.kind == "word")
+            if (is_named or is_alone) and first.kind not in ("stop", "thing", "region"):
                 yield Find(first.start - len(number[1] or number[2]), run[-1].end, "ADDRESS")
 
 
@@ -104,29 +97,17 @@ def _streets_then_numbers(passage: Passage) -> Iterator[Find]:
     """In much of the world a street is a word or two with the number after them."""
     text, pack, house = passage.rest, passage.pack, passage.pack.shape("house_after_name")
     for word in passage.words:
-        if word.kind == "stop" or word.next.gap == " " or not (number := house.match(text, word.end)):
+        if word.next.gap == " " or not (number := house.match(text, word.end)):
             continue
-        first, end = _first_capital(word, pack), number.end()
+        leaders = list(takewhile(lambda one: one.capital and one.beside, word.earlier(3)))
+        first, end = [word, *(one for one in leaders if not (one.opens and one.kind in ORDINARY))][-1], number.end()
         has_ending = _ends_like_a_street(word, pack, surely=word.kind == "word")
         is_named = has_ending or any(part.kind in PROPER for part in first.through(word))
-        is_located = first.follows("at") or first.leader.lower == "on" or first.gap.rstrip(" ")[-1:].isdigit()
-        is_placed = word.capital and (is_located or (first.opens and text.startswith(("\n", ","), end)))
         # Outside English, an unfamiliar word before a number is common in ordinary text.
-        is_odd = pack.capitalises_headings and word.kind in PROPER and (is_placed or not word.text.isascii())
-        is_street = ((has_ending or is_odd) and number[0][0] != ",") or pack.shape("more_of_an_address").match(
-            text, end
-        )
-        if is_named and is_street and not amount_doubt(text, first.start, end, pack):
+        is_placed = first.leader.lower in ("at", "on") or (first.opens and text.startswith(("\n", ","), end))
+        is_odd = pack.capitalises_headings and ((word.capital and is_placed) or not word.text.isascii())
+        if is_named and (has_ending or is_odd or pack.shape("more_of_an_address").match(text, end)):
             yield Find(first.start, end, "ADDRESS")
-
-
-def _first_capital(word: Word, pack: Pack) -> Word:
-    for earlier in word.earlier(3):
-        is_explained = earlier.kind in ORDINARY and (earlier.opens or pack.capitalises_nouns)
-        if not earlier.capital or not (word.gap == "-" or (word.gap == " " and not is_explained)):
-            break
-        word = earlier
-    return word
 
 
 def _end(text: str, end: int, lexicon: Lexicon) -> int:
@@ -135,21 +116,21 @@ def _end(text: str, end: int, lexicon: Lexicon) -> int:
         if not (part := lexicon.pack.shape("next_part").match(text, end)):
             break
         is_closed = bool(lexicon.pack.shape("part_end").match(text, part.end()))
-        is_short = part["number"] and not is_closed and len(part["number"]) < 4
-        is_loose = is_short and (part["gap"] != " " or amount_doubt(text, *part.span("number"), lexicon.pack))
-        if is_loose or (part["name"] and not _is_locality(part["name"], is_closed, part["gap"], lexicon)):
+        # As in "12 Oak Street, 3 boxes".
+        is_counting = part["number"] and not is_closed and len(part["number"]) < 4 and part["gap"] != " "
+        if is_counting or (part["name"] and not _is_locality(part["name"], is_closed, lexicon)):
             break
         end = part.end()
     return end
 
 
-def _is_locality(name: str, is_closed: bool, gap: str, lexicon: Lexicon) -> bool:
+def _is_locality(name: str, is_closed: bool, lexicon: Lexicon) -> bool:
     """`is_closed`: a comma, a number or the end of the line follows it."""
     first, *_ = entries = [lexicon.entry(part) for part in re.findall(r"[^\W\d_]+", name)]
     kinds = {entry.kind for entry in entries}
     if name.isupper() and (len(name) < 4 or first.kind == "stop"):  # a state, a compass point, or IN THE END
-        return len(entries) == 1 and (is_closed or first.kind != "stop" or len(name) == 1)
+        return len(entries) == 1 and (is_closed or first.kind != "stop")
     if name.islower() and not kinds & {"place", "region"}:
         return is_closed and (not kinds.isdisjoint(PROPER) or (len(name) < 4 and "function" not in first.roles))
-    is_plain = name.lower() in lexicon.pack.labels or kinds <= ({*ORDINARY} if "\n" in gap or "-" in gap else {"stop"})
+    is_plain = name.lower() in lexicon.pack.labels or kinds == {"stop"}
     return not kinds.isdisjoint((*PROPER, "region")) or (is_closed and not is_plain)

@@ -6,7 +6,6 @@ from deidsql.text.finders import Passage
 from deidsql.text.finders.proper_nouns.cues import NONE, acts, cue_before
 from deidsql.text.finders.proper_nouns.name_extent import first_word, last_word
 from deidsql.text.finders.proper_nouns.places import TOWARDS
-from deidsql.text.languages.pack import Pack
 from deidsql.text.lexicon import ORDINARY, PROPER, Kind
 from deidsql.text.resolve import LIKELY, SURE, WEAK, Evidence
 from deidsql.text.vocabulary import UNSEEN
@@ -36,14 +35,14 @@ def find_names(passage: Passage) -> Iterator[Evidence]:
         is_alike = is_next and word.capital and "function" not in word.roles and past.search(word.beside.text)
         if not (_starts_a_name(word, cue := cue_before(word), passage) or is_alike):
             continue
-        first, last = first_word(word, done, pack), last_word(word, cue, pack)
+        first, last = first_word(word, done, pack), last_word(word, pack)
         cue, done = max(cue, cue_before(first)), last.end
         doer = done if pack.capitalises_nouns and past.search(last.beside.text) else doer
         is_town = first.follows("in", "near") and not first.given and not first.is_tagged
         name = (first.start, last.end, "LOCATION" if is_town else "PERSON")
         yield Evidence(*name, WEAK, "a proper noun")
         may_be_given = first.given or first.is_initial or (first.kind in PROPER and last.kind in PROPER)
-        if may_be_given and any(word.gap != "-" for word in first.next.through(last)):  # not Reed-Sternberg
+        if may_be_given and any(word.gap != "-" for word in first.through(last)[1:]):  # not Reed-Sternberg
             yield Evidence(*name, WEAK, "a given name and a surname")
         if cue >= LIKELY or acts(last):
             yield Evidence(*name, SURE if cue == SURE else WEAK, "the words around it")
@@ -51,23 +50,19 @@ def find_names(passage: Passage) -> Iterator[Evidence]:
 
 def _starts_a_name(word: Word, cue: int, passage: Passage) -> bool:
     pack = passage.pack
-    is_particled = "particle" in word.roles and word.capital and word.beside.capital and not word.opens
-    if is_particled and (cue > NONE or not pack.capitalises_headings):
+    if "particle" in word.roles and word.capital and word.beside.capital and not word.opens:
         return True  # says Du Pont, zonder De Ligt
-    if (word.kind == "stop" and cue < LIKELY) or word.is_title or word.lower == "id":
+    if (word.kind == "stop" and cue < LIKELY) or word.is_title:
         return False
     if len(word.text) == 1:
-        is_bare = cue == SURE and "letter" not in word.roles and word.next.gap != "/"
-        return is_bare or (cue >= LIKELY and word.is_dotted)
+        return word.is_dotted or (cue == SURE and word.next.gap != "/")
     if cue == SURE:  # after a title or "Name:", anything with a capital is a name, unless the field is empty
-        is_next_field = word.next.gap.startswith(":") or "\n" in word.gap
-        may_be = word.capital or (word.kind == "word" and (word.listed or not word.sure))
-        return word.kind not in ORDINARY or (may_be and not is_next_field)
-    if word.kind == "stop" or ("particle" in word.roles and not word.given):  # but Sprecher Kurz
-        return word.capital and not word.opens and word.roles <= {"everyday"} and pack.capitalises_nouns
-    if word.text.isupper() and word.lower in pack.labels:
-        return False
-    if word.capital and pack.capitalises_nouns and word.kind != "place":
+        is_a_value = not word.next.gap.startswith(":") and "\n" not in word.gap
+        may_be = word.capital or word.listed or (word.kind == "word" and not word.sure)
+        return word.kind not in ORDINARY or (may_be and is_a_value)
+    if word.kind == "stop" or (word.text.isupper() and word.lower in pack.labels):  # but Sprecher Kurz
+        return word.text.istitle() and pack.capitalises_nouns
+    if word.capital and pack.capitalises_nouns:
         return _noun_starts(word, cue)
     needed = _NEEDED[word.kind][not word.capital][word.sure]
     return not needed or _weight_of_signs(word, cue, passage) >= needed
@@ -78,8 +73,7 @@ def _weight_of_signs(word: Word, cue: int, passage: Passage) -> int:
     is_inside = word.capital and not word.opens and (word.text.istitle() or word.caseless)
     in_heading = word.leader.capital and not word.previous.opens
     is_alone = is_inside and not in_heading and not after.capital
-    is_addressed = cue == LIKELY or "greeting" in word.previous.roles
-    is_paired = word.given and after.listed and after.kind not in ORDINARY and "compass" not in word.roles
+    is_paired = word.given and after.listed and after.kind not in ORDINARY
     is_subject = word.precedes("auxiliary") or word.owns or (word.capital and pack.shape("past").search(after.text))
     signs = (
         # What the lists and the pipeline say.
@@ -89,68 +83,56 @@ def _weight_of_signs(word: Word, cue: int, passage: Passage) -> int:
         (-1, word.label == "LOCATION"),
         # How it is written.
         (2, is_inside),
-        (1, is_alone),
-        (4, is_alone and _stands_as_a_name(word, cue, pack)),
+        (5 if is_alone and _stands_as_a_name(word, cue) else 1, is_alone),
         (6, word.lower == word.text.upper()),  # in a script with no capitals
         (-2, in_heading),
         (-1, len(word.text) < 3),
-        (-3, word.text.islower() and not (word.given and is_addressed) and passage.has_capitals),
+        (-3, word.text.islower() and not (word.given and cue > NONE) and passage.has_capitals),
         # What stands before it.
         (4, cue == LIKELY),
         (1, cue == WEAK),
         (4, word.follows("title")),
         (5, word.follows("telling")),
-        (7, cue == LIKELY and word.follows("by") and len(word.text) < 4),  # dictated by hs
         (-1, word.follows("article")),
-        (-3, word.caseless and word.follows("speaker", "name_field")),  # customer bill
+        (7, cue == LIKELY and word.follows("by") and len(word.text) < 4),  # dictated by hs
         # What follows it.
         (7 if word.common else 5, acts(word)),
         (7 if word.common else 4, _is_listed_with_a_name(word)),
         (5, word.opens and pack.shape("tells_of_self").match(passage.rest, word.end)),
-        (9, cue == LIKELY and word.listed and word.precedes("again")),  # its dev again
-        (4, len(after.text) == 1 and (after.is_dotted or (after.is_initial and "letter" not in after.roles))),
+        (13, word.follows("it_is") and word.listed and word.precedes("again")),  # its dev again
+        (4, len(after.text) == 1 and (after.is_dotted or (after.capital and "letter" not in after.roles))),
         (2, word.capital and word.opens and word.next.gap.lstrip(" ").startswith(_AFTER_A_CALL)),
         (5 if is_alone and word.kind == "word" and not word.sure else 2, is_subject),
         (11 if word.capital and after.capital else 3, is_paired and "modal" not in after.roles),
         # What else it may be.
         (-9, "calendar" in word.roles or (word.caseless and "modal" in word.roles)),
-        (-3, word.roles & {"body", "person", "greeting"}),
-        (-5, word.sense in ("drug", "illness")),
-        (-3, word.sense in ("product", "people")),
+        (-3, word.roles & {"body", "person", "greeting"} or word.sense in ("drug", "illness", "product", "people")),
     )
     return sum(weight for weight, holds in signs if holds)
 
 
-def _stands_as_a_name(word: Word, cue: int, pack: Pack) -> bool:
+def _stands_as_a_name(word: Word, cue: int) -> bool:
     """A listed name with the only capital around, unless it reads as a country or a month: from Jordan, in April."""
-    if word.gap != " " or word.follows("article"):
-        return False
     if word.kind == "region" or "calendar" in word.roles:
-        return word.given and word.common and (cue == LIKELY or not word.follows(*TOWARDS, "of", "and", "compass"))
-    return word.given if pack.capitalises_headings else word.listed
+        return word.common and (cue == LIKELY or not word.follows(*TOWARDS, "of", "and", "compass", "article"))
+    return word.given and word.gap == " " and not word.follows("article")
 
 
 def _noun_starts(word: Word, cue: int) -> bool:
     """Where every noun has a capital, a name shows by its neighbours, and by having no article."""
     has_article = word.follows("article") or (word.leader.caseless and word.leader.follows("article"))
-    if word.given and word.kind != "word" and word.beside.capital and word.next.kind in PROPER:
-        return True
     if word.kind == "name":  # "im Sommer" is no one, nor is the short form "max."
-        return (word.is_tagged or word.given or not has_article) and not (word.text.islower() and word.is_dotted)
-    if "person" in word.roles or word.text.isupper() or (word.next.gap == ". " and word.next.text.islower()):
+        is_unexplained = word.is_tagged or not word.follows("article") or word.beside.kind in PROPER
+        return is_unexplained and not (word.text.islower() and word.is_dotted)
+    is_shortened = word.next.gap == ". " and word.next.text.islower()
+    if "person" in word.roles or word.sense in ("drug", "illness") or word.text.isupper() or is_shortened:
         return False
-    if word.follows("title") or word.sense in ("drug", "illness"):
-        return word.follows("title")
-    signs = sum((word.is_tagged, cue == LIKELY, acts(word), word.listed, _is_listed_with_a_name(word), not has_article))
-    if word.kind == "unknown":
-        signs += (cue == WEAK) + (word.rank < UNSEEN and not word.opens and word.text[2:].islower())
     if word.kind in ("unknown", "either"):
-        return signs + word.sure > 2 or (word.kind == "unknown" and word.is_tagged and not has_article)
-    is_a_compound = word.rank == UNSEEN and len(word.text) > 12  # too long for a surname
-    is_doubtful = word.listed or not (word.sure or is_a_compound)
-    is_rare = 50_000 < word.rank < UNSEEN and not word.sure  # Für Winterkorn
-    is_pointed_at = cue == LIKELY or acts(word) or (cue > NONE and (is_rare or word.is_tagged))
-    return not has_article and is_doubtful + word.is_tagged + is_pointed_at > 1
+        signs = (word.is_tagged, cue == LIKELY, acts(word), word.listed, _is_listed_with_a_name(word), not has_article)
+        return sum(signs) + word.sure + (word.rank < UNSEEN and not word.opens) > 2
+    is_doubtful = word.listed or not (word.sure or word.rank == UNSEEN)
+    is_pointed_at = cue == LIKELY or (cue > NONE and (word.is_tagged or word.rank > 50_000))
+    return word.follows("title") or (not has_article and is_doubtful + word.is_tagged + is_pointed_at > 1)
 
 
 def _is_listed_with_a_name(word: Word) -> bool:

@@ -13,13 +13,8 @@ from deidsql.text.words import Word
 TOWARDS: tuple[Role, ...] = ("in", "near", "from", "at", "to")
 _HYPHENATED = re.compile(r"(?:-(?:on|upon|by|in|under|the|le|la|les|sur|sous|en|am|aan|op)(?=-))+-[^\W\d_]+", re.I)
 # What stands before the preposition that stands before a town.
-_LEADS: dict[Role, set[Role]] = {
-    "of": {"settlement"},
-    "in": {"home", "care", "premises"},
-    "to": {"travel"},
-    "from": {"travel"},
-}
-_BEFORE_A_SITE = ("medical", "med", "health", "county")
+_LEADS: dict[Role, set[Role]] = {"of": {"settlement"}, "in": {"home", "care"}, "to": {"travel"}, "from": {"travel"}}
+_SERVED = ("women", "children")  # Brigham and Women's, Boston Children's
 _LONGEST = 10
 
 Run = list[Word]
@@ -33,9 +28,8 @@ def find_places(passage: Passage) -> Iterator[Evidence]:
         run = _run_from(word) if word.start >= done and _is_capitalised(word) else []
         done, site = (run[-1].end, _site(run, pack)) if run else (done, [])
         if place := site or (run and _town(text, run, pack)) or (word.caseless and _caseless_place(word)):
-            first = place[0].previous if place[0].follows("town_prefix") else place[0]
-            after = place[-1].beside  # Cuyahoga Falls
-            end = (after if "landscape" in after.roles and (place[-1].caseless or after.capital) else place[-1]).end
+            first, last = place[0].previous if place[0].follows("town_prefix") else place[0], place[-1]
+            end = (last.next if last.precedes("landscape") and (last.caseless or last.next.capital) else last).end
             for ending in (_HYPHENATED, pack.shape("state_after_town")):
                 end = more.end() if (more := ending.match(text, end)) else end
             yield Evidence(first.start, end, "LOCATION", LIKELY if site else WEAK, "a proper noun")
@@ -47,9 +41,8 @@ def is_region(run: Run, pack: Pack) -> bool:
 
 
 def _is_capitalised(word: Word) -> bool:
-    if word.kind == "stop":
-        return word.capital and word.label == "LOCATION" and not word.opens
-    return word.capital or (word.text.isupper() and (word.kind not in ("word", "either") or _is_a_site(word.beside)))
+    is_shouted = word.text.isupper() and (word.kind not in ("word", "either") or _is_a_site(word.beside))
+    return word.kind != "stop" and (word.capital or is_shouted)
 
 
 def _is_a_site(word: Word) -> bool:
@@ -61,109 +54,75 @@ def _run_from(first: Word) -> Run:
     last = first
     for word in first.later(_LONGEST):
         left = word.previous
-        is_short_form = word.gap == ". " and ("saint" in left.roles or left.lower in ("med", "gen"))
-        is_link = word.label == "LOCATION" or ("particle" in word.roles and word.kind != "stop")
+        is_shortened = word.gap == ". " and (not word.opens or "site" in left.roles)
+        is_link = word.roles & {"particle", "and"} == {"particle"} or ("of" in word.roles and _is_a_site(left))
         if left.owns:
-            last = word if "saint" in first.roles or left.lower in ("children", "women") else last
-        elif word.gap not in (" ", "-", " & ", "' ") and not is_short_form:
+            last = word if "saint" in first.roles or left.lower in _SERVED else last
+        elif word.gap not in (" ", "-", " & ", "' ") and not is_shortened:
             break
         elif _is_capitalised(word):
             last = word
-        elif not (is_link or ("of" in word.roles and _is_a_site(left)) or word.beside.lower in ("women", "children")):
+        elif not is_link and word.beside.lower not in _SERVED:
             break
-    return list(first.through(last))
+    return first.through(last)
 
 
 def _site(run: Run, pack: Pack) -> Run:
     """A hospital or the like: by its first or last word, its saint, or the stay that the sentence tells of."""
-    first, last = run[0], run[-1]
+    first, last, is_proper = run[0], run[-1], any(word.kind in PROPER for word in run)
     if first.roles & {"title", "ward"}:
         return []
-    if not pack.capitalises_headings:
-        is_site = "saint" in first.roles or first.follows("care") or any(map(_is_a_site, run[:2]))
-        return run if is_site and (_is_proper(run) or (len(run) > 1 and not pack.capitalises_nouns)) else []
+    care = last.next.next if last.precedes("site") and last.next.precedes("care") else last.beside
+    if "care" in care.roles and (is_proper or not first.opens):
+        return [first, care]
     preposition = first.previous.previous if first.follows("the", "my") else first.previous
     is_visited = not first.opens and not preposition.roles.isdisjoint(TOWARDS)
-    care = last.next.next if _is_a_site(last.beside) and last.next.precedes("care") else last.beside
-    if "care" in care.roles and (is_visited or _is_proper(run)):
-        return [first, care]
-    if "saint" in first.roles and len(run) > 1:
-        return [] if last.beside.lower == "wort" else run
-    ends = [word for word in run if _is_a_site(word) and (word is not first or word.precedes("of"))]
-    if any("care" in end.roles or end.leader.lower in _BEFORE_A_SITE or _is_proper(run) for end in ends):
-        return run if is_visited or ends[-1].precedes("of") else [first, ends[-1]]
-    stays = preposition.earlier(7 if "at" in preposition.roles else 1) if is_visited else ()
-    return run if any("stay" in word.roles for word in stays) and not _is_no_site(run, pack) else []
-
-
-def _is_proper(run: Run) -> bool:
-    return any(word.kind in PROPER or (word.kind == "either" and word.sure) or word.text.isupper() for word in run)
-
-
-def _is_no_site(run: Run, pack: Pack) -> bool:
-    """One is also admitted to the ICU, referred to a person, and born in Canada."""
-    first = run[0]
-    is_a_ward = (len(first.text) < 4 or first.text.endswith("CU")) and not first.text.endswith(("H", "MC"))
-    is_someone = first.is_tagged and first.follows("to", "from")
-    return is_someone or is_region(run, pack) or (len(run) == 1 and (first.kind in ORDINARY or is_a_ward))
+    sites = [word for word in run if _is_a_site(word)]
+    is_cared_for = len(run) > 1 and not pack.capitalises_nouns and (sites[1:] or any("care" in w.roles for w in sites))
+    if (sites and (is_proper or is_cared_for)) or ("saint" in first.roles and len(run) > 1):
+        is_whole = is_visited or not sites or sites[-1] is first or sites[-1].precedes("of")
+        return run if is_whole else [first, sites[-1]]
+    # One is also admitted to the ICU, referred to a person, and born in Canada.
+    is_plain = first is last and (first.kind in ORDINARY or first.text.endswith("CU"))
+    is_no_site = is_plain or is_region(run, pack) or (first.is_tagged and first.follows("to", "from"))
+    stays = preposition.earlier(7 if "at" in preposition.roles else 1) if is_visited and not is_no_site else ()
+    return run if pack.capitalises_headings and any("stay" in word.roles for word in stays) else []
 
 
 def _town(text: str, run: Run, pack: Pack) -> Run:
-    first, last = run[0], run[-1]
+    if _is_called_one(text, run[0], run[-1], pack):
+        return [] if is_region(run, pack) else run
+    # Outside English, the pipeline's word for a place is weighed where it is read.
+    label = "LOCATION" if pack.capitalises_headings else None
+    marked = [word for word in run if (word.kind == "place" and not word.is_tagged) or word.label == label]
+    place = marked[0].through(marked[-1]) if marked else []
+    is_named = run[0].follows(*TOWARDS) or any(word.kind in PROPER or "landscape" in word.roles for word in place)
+    return place if is_named and not is_region(place, pack) and not is_region(run, pack) else []
+
+
+def _is_called_one(text: str, first: Word, last: Word, pack: Pack) -> bool:
+    """As in "lives in", "flew to", "the town of", "Location:" and "Bend, Oregon", but not in "it was moved to"."""
     # MD and PA also follow the names of doctors and their assistants.
     has_a_state = pack.shape("state_after_town").match(text, last.end) and "post" not in last.next.roles
-    if _is_called_one(run, pack) or (has_a_state and (_is_proper(run) or not first.opens or len(run) > 1)):
-        return [] if is_region(run, pack) else run
-    marked = [word for word in run if _is_marked(word, pack) and not _is_in_a_region(word, pack)]
-    if not marked or is_region(marked, pack):
-        return []
-    place = list((marked[0].previous if marked[0].gap == "-" else marked[0]).through(marked[-1]))
-    is_named = any(word.kind in PROPER for word in place) or "landscape" in place[-1].roles
-    return place if is_named or first.follows(*TOWARDS) else []
-
-
-def _is_called_one(run: Run, pack: Pack) -> bool:
-    """As in "lives in", "flew to", "the town of" and "of Bend, Oregon", but not in "it was moved to"."""
-    first, last, lead = run[0], run[-1], run[0].leader.previous.roles
-    is_towards = first.follows(*TOWARDS)
-    if is_towards and pack.shape("town_ending").search(first.lower):
-        return True
-    is_a_field = "care" in first.previous.roles or first.previous.lower in ("location", "facility")
-    is_a_noun = pack.capitalises_nouns and first.kind == "word" and first.label != "LOCATION"
-    return (not is_a_noun and (first.capital or first.kind in PROPER)) and (
-        first.follows("near")
-        or any(role in first.before and not leads.isdisjoint(lead) for role, leads in _LEADS.items())
-        or (is_a_field and first.gap.strip(" \"'*") in (":", "=", "|"))
-        or ((is_towards or first.follows("of")) and last.next.gap == ", " and last.next.kind == "region")
-        or (is_towards and len(run) == 2 and "landscape" in last.roles)
-        or (first.follows("article") and last.precedes("premises") and last.kind in PROPER)
+    is_led_to = any(first.previous.follows(*_LEADS.get(role, ())) for role in first.before)
+    return bool(
+        ((is_led_to or first.follows("near")) and not (pack.capitalises_nouns and first.kind == "word"))
+        or (has_a_state and (last.kind in PROPER or not last.opens))
+        or (first.gap == ": " and ("care" in first.previous.roles or first.previous.lower in ("location", "facility")))
+        or (last.kind in PROPER and last.precedes("premises"))
+        or (first.follows(*TOWARDS) and pack.shape("town_ending").search(first.lower))
+        or (first.follows("of", *TOWARDS) and last.next.gap == ", " and last.next.kind == "region")
     )
-
-
-def _is_marked(word: Word, pack: Pack) -> bool:
-    """Outside English, the pipeline's word for a place is weighed where it is read."""
-    if word.kind == "place":
-        return not word.is_tagged or word.follows("in", "near")
-    return word.label == "LOCATION" and pack.capitalises_headings and (word.kind != "stop" or word.capital)
-
-
-def _is_in_a_region(word: Word, pack: Pack) -> bool:
-    """As Zealand is, but not Kansas in Kansas City."""
-    around = [other.lower for other in (word.previous.previous, word.previous, word, word.next, word.next.next)]
-    phrases = (" ".join(around[start:end]) for start, end in ((1, 3), (2, 4), (0, 3), (1, 4), (2, 5)))
-    return not regions(pack.code).isdisjoint(phrases)
 
 
 def _caseless_place(word: Word) -> Run:
     """A place that ends with this word, as in "mercy general hospital" or "lives in akron"."""
-    is_towards = word.follows(*TOWARDS)
-    if "town" in word.roles and (len(word.text) > 2 or (word.text.isupper() and is_towards)):
-        return [word]
     for part in word.earlier(3) if "care" in word.roles else ():
-        is_visited = part.follows("at") and (part.kind == "thing" or part.listed)
-        if is_visited or part.kind in PROPER or "saint" in part.roles or (part.sure and part.given):
-            return [part.previous if "saint" in part.previous.roles else part, word]
         if part.kind == "stop" and part.lower != "s":
             break
-    is_home = word.kind in PROPER and word.follows("in", "near") and word.previous.follows("home")
-    return [word] if is_home or (word.kind == "place" and (is_towards or word.follows("town_prefix"))) else []
+        if part.kind in PROPER or ((part.listed or part.kind not in ORDINARY) and part.follows(*TOWARDS, "saint")):
+            return [part.previous if "saint" in part.previous.roles else part, word]
+    is_home = word.kind in PROPER and word.previous.follows("home")
+    is_named = is_home or word.kind == "place" or ("town" in word.roles and word.text.isupper())
+    is_short_name = "town" in word.roles and len(word.text) > 2
+    return [word] if is_short_name or (is_named and word.follows(*TOWARDS, "town_prefix")) else []

@@ -78,8 +78,6 @@ words:
     zeichen test skala score index klassifikation kriterien färbung technik methode manöver katheter tumor zellen
     fraktur zyste drüse lagerung operation op virus reflex drainage nach stadium typ
   only_named_after: morbus syndrom krankheit lymphom sarkom thyreoiditis
-  taking: nimmt einnahme gabe_von therapie_mit unter
-  when: im seit bis ab anfang ende mitte
 
   care: >
     krankenhaus klinik klinikum spital universitätsklinik universitätsklinikum uniklinik landeskrankenhaus pflegeheim landkreis
@@ -177,7 +175,6 @@ patterns:
     - '^[a-zäöüß]{3,}te$'
     - >-
       ^(?:ver|be|er|ge|ent|wider|über|unter)?(?:kam|gab|nahm|ging|hielt|traf|sprach|schwieg|schoss|lief|fiel|blieb|stand|sah|fand|wann|lor|schrieb|rief|zog|fuhr|trat|ließ|bat|bot|schlug|wies|wurde)$
-  inflected: ['(?:ung|ungen|heit|keit|schaft|tion|tionen|ität)$']
   postcode: ['(?:D-? ?)?\d{5}', '(?:A|CH|FL)[- ]{1,3}\d{4}', '(?!1[5-9]\d\d|20\d\d)\d{4}']
   am: ['(?:Am|Im|An de[rnm]|Auf de[rm]|In de[rn]|Zu[mr]|Unter de[nr]|Hinter de[rm]) ']
   noun: ['[A-ZÄÖÜ][a-zäöüß][\w.-]{1,30}']

@@ -151,8 +151,6 @@ words:
     disease diseases syndrome syndromes palsy phenomenon triad theorem thyroiditis encephalopathy chorea dementia
     anemia ataxia aphasia dystrophy maneuver manoeuvre contracture neuroma diverticulum fundoplication lymphoma sarcoma
     reflex criteria classification esophagus oesophagus
-  taking: taking takes take started start prescribed continue discontinue stopped using use install installed
-  when: in of since until last next this early late mid during # a month follows
 
   # Places. One of care may be named with nothing but ordinary words.
   care: hospital hosp clinic infirmary hospice county medical_center medical_centre med_center health_center health_centre
@@ -312,7 +310,6 @@ examples:
 patterns:
   # How a word ends that is no name.
   technical: ['(?:tion|ment|ize|ized|ism|ity|ous|ical|[^ijkv]ic|ive|ible|itis|osis|emia|pathy|tomy|plasty|scopy|gram|graphy)s?$']
-  inflected: ['(?:ing|ed|ly|s)$']
   past: ['ed$', '^(?:ran|went|came|took|gave|got|left|saw|met|fell|felt|knew|sent|paid|began|became|brought|kept)$']
   # What follows a person who speaks of themselves, as in "Holiday told the press that he was injured".
   tells_of_self:
@@ -347,7 +344,7 @@ finds:
     pattern: \b(?i:county|state) (?i:road|route|highway) \d{1,4}\b
   - type: ADDRESS # of the US forces, or on a rural route
     needs: ' (?:[Bb][Oo][Xx]|[Aa][AaEePp]) \d'
-    pattern: \b(?i:(?:psc|unit|rr|hc) \d{1,5},? box \d{1,5}|[adf]po,? a[aep] \d{5})
+    pattern: \b(?i:(?:psc|unit|rr|hc) \d{1,5},? box \d{1,5}|(?:us(?:s|ns|nv|cgc) \w{1,30},?\s{1,2})?[adf]po,? a[aep] \d{5})
   - type: ADDRESS # a corner
     needs: '\d(?i:st|nd|rd|th)'
     pattern: \b(?:at|on|near) (\d{1,3}(?:st|nd|rd|th) (?:and|&) (?:[A-Z][a-z]+|\d{1,3}(?:st|nd|rd|th))|[A-Z][a-z]+ (?:and|&) \d{1,3}(?:st|nd|rd|th))

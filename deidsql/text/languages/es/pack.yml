@@ -78,8 +78,6 @@ words:
   only_named_after: >
     enfermedad síndrome linfoma sarcoma tiroiditis parálisis corea distrofia anemia encefalopatía gangrena púrpura
     granulomatosis arteritis maniobra tinción teorema divertículo escala clasificación criterios sonda catéter fascia cápsula tricrómico
-  taking: toma tomando tomaba tratamiento_con
-  when: en de desde hasta este durante
 
   care: hospital clínica sanatorio ambulatorio policlínica residencia centro_de_salud complejo_hospitalario
   site: >

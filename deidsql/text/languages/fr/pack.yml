@@ -70,8 +70,6 @@ words:
     signe test épreuve échelle score indice classification critères coloration technique méthode manœuvre sonde tumeur
     cellules loi théorème fracture kyste glande position opération virus réflexe
   only_named_after: maladie syndrome lymphome sarcome thyroïdite paralysie dystrophie manœuvre théorème
-  taking: prend prendre prenait sous
-  when: en de depuis début fin mi
 
   care: hôpital clinique polyclinique hospice ehpad chu chr centre_hospitalier
   site: centre institut fondation université faculté collège lycée école pharmacie aéroport gare prison quartier

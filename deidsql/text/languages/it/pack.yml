@@ -90,8 +90,6 @@ words:
     segno test prova scala indice classificazione criteri colorazione tecnica metodo manovra catetere tumore cellule
     legge teorema frattura cisti ghiandola posizione intervento virus riflesso
   only_named_after: malattia morbo sindrome linfoma sarcoma tiroidite paralisi distrofia manovra teorema
-  taking: prende assume assumeva terapia_con
-  when: a in di da fine inizio
 
   care: ospedale clinica policlinico poliambulatorio casa_di_cura azienda_ospedaliera
   site: centro istituto fondazione università facoltà liceo scuola farmacia aeroporto stazione carcere quartiere

@@ -68,8 +68,6 @@ words:
 
   named_after: teken test proef schaal score index classificatie criteria methode katheter tumor wet stelling fractuur cyste virus reflex
   only_named_after: ziekte syndroom morbus lymfoom sarcoom
-  taking: gebruikt slikt neemt
-  when: in sinds tot vanaf begin eind medio
 
   care: ziekenhuis kliniek gasthuis verpleeghuis umc medisch_centrum gemeente
   site: centrum instituut stichting universiteit hogeschool college school apotheek praktijk luchthaven station

@@ -75,8 +75,6 @@ words:
     sinal prova teste escala índice classificação critérios coloração técnica método manobra sonda cateter tumor células
     lei teorema fratura cisto quisto glândula posição cirurgia vírus reflexo
   only_named_after: doença síndrome síndroma linfoma sarcoma tireoidite tiroidite paralisia distrofia manobra teorema
-  taking: toma tomando tomava
-  when: em de desde até este durante
 
   care: hospital clínica maternidade policlínica centro_de_saúde centro_hospitalar santa_casa
   site: centro instituto fundação universidade faculdade colégio escola farmácia aeroporto estação prisão bairro
