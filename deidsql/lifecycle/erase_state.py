@@ -75,7 +75,7 @@ def forget_filtered_keys(
     gone = theirs if lost and not accept_loss else unknown
     staying = unknown.subtract(gone).count()
     save_state(store, name, replace(state, marks=marks.rewritten(lambda rows: rows.join(gone, "key", "anti"))))
-    if not staying or (model and not _has_personal_key(model)):
+    if not staying or (model and not _has_personal_key(inputs, model)):
         return None
     return (
         f"its state has the hashes of {count(staying, 'key')} that may be theirs, as it cannot read {lost};"
@@ -83,11 +83,14 @@ def forget_filtered_keys(
     )
 
 
-def _has_personal_key(model: CompiledModel) -> bool:
+def _has_personal_key(inputs: Inputs, model: CompiledModel) -> bool:
     """An order's number leads to nobody once the order is gone. A pseudonym of its customer still does."""
     keys = {key.lower() for key in model.config.unique_key}
-    traces = (trace for column in model.columns if column.name.lower() in keys for trace in column.traces)
-    return any(trace.is_subject or trace.class_ in IDENTIFIERS - {"id"} for trace in traces)
+    for origin in (origin for column in model.columns if column.name.lower() in keys for origin in column.origins):
+        table = inputs.plan.project.sources[origin.source]
+        if origin.class_ in IDENTIFIERS - {"id"} or inputs.erasures.entries(table, table.column(origin.column)):
+            return True
+    return False
 
 
 def _spelled_keys(plan: Plan, name: str, state: State) -> tuple[str, ...]:

@@ -100,8 +100,8 @@ class Builder:
             self._stage_together(circle)
             self._joined.append(([name for name in holders(self.plan, circle) if name in self.models], _BY_CHOICE))
         self._outdated = outdated_beside(self.plan, store, self.models.values())
-        changing = set(self._outdated).union(*self._outdated.values()) - self.streams
-        self._joined.append(([name for name in self.models if name in changing], _BY_TOTALS))
+        if changing := set(self._outdated).union(*self._outdated.values()) - self.streams:
+            self._joined.append(([name for name in self.models if name in changing], _BY_TOTALS))
         for number, joined in enumerate(self._joined):
             self._publish_together(("joined", number), *joined)
 

@@ -62,7 +62,7 @@ def _combine(theirs: Set[Level], own: Set[Level]) -> bool:
 def _refusal(ours: Summary, given: Sequence[tuple[Level, Summary]], own: Set[Level]) -> DeidsqlError:
     """A grand total is not named: it can stay as it is, once it is the only one from elsewhere."""
     places = ", ".join(dict.fromkeys(str(other.grouping.place) for total, other in given if total))
-    levels = own.union(total for total, _ in given)
+    levels = own | {total for total, _ in given}
     if all(a < b or b < a for a, b in combinations(levels, 2)):
         keys = [column for column in ours.grouping.relation.columns if column.value.sql in ours.keys]
         keys.sort(key=lambda column: sum(column.value.sql not in level for level in levels))
