@@ -15,6 +15,7 @@ from deidsql.text.unwrap.json_values import OPENS_JSON, bare_numbers
 
 _UNKEPT = re.compile(r"[^\W_](?:[^\0]*[^\W_])?")
 _MADE_OF_WORDS = ("PERSON", "LOCATION")
+_MOST_PARTS = 200  # each part reads all of its identifier, so beyond this many it stands for itself
 
 
 class Stretch(NamedTuple):
@@ -85,7 +86,7 @@ class Replacer:
         pieces, position, sizes, done = [], 0, Counter(owners.values()), Counter[Find]()
         for index, (start, end, _) in enumerate(stretches):
             find = owners[index]
-            value = text.text[find.start : find.end]
+            value = text.text[find.start : find.end] if sizes[find] <= _MOST_PARTS else source[start:end]
             stretch = Stretch(find.entity, value, source[start:end], done[find], sizes[find], start in numbers)
             new = self._stand_in(stretch, shift, keyed)
             if stretch.is_number or in_json:
@@ -112,9 +113,8 @@ class Replacer:
 
 def _unkept(rest: str, find: Find) -> Iterator[Find]:
     """A kept word is cut out of a name, but does not save the email or number that holds it."""
-    if rest.find(BLANK, find.start, find.end) < 0:
-        yield find
-    elif find.entity in _MADE_OF_WORDS:
+    has_kept = rest.find(BLANK, find.start, find.end) >= 0
+    if has_kept and find.entity in _MADE_OF_WORDS:
         yield from as_finds(_UNKEPT.finditer(rest, find.start, find.end), find.entity)
-    elif _UNKEPT.search(rest, find.start, find.end):
+    elif not has_kept or _UNKEPT.search(rest, find.start, find.end):
         yield find

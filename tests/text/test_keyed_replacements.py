@@ -16,7 +16,7 @@ from deidsql.text.shift import shift_date
 from deidsql.udfs.bind import UdfContext, bind
 from deidsql.udfs.call import UdfCall
 from deidsql.udfs.surrogate_mark import is_surrogate
-from tests.text.scrubbing import scrub_all
+from tests.text.scrubbing import MARKED, read_marked, scrub_all
 
 KEY, OTHER_KEY = Key(bytes(range(32))), Key(bytes(range(1, 33)))
 NOTE = "Ana Ruiz wrote from ana@example.com on 3 May 2021."
@@ -50,6 +50,11 @@ def test_decrypt_restores_a_text_exactly(text):
     [sealed] = scrub([text], "encrypt")
     assert not re.search(r"Ruiz|Marsh|ana@|\b(0148|4155550132|9140)\b|oh one", sealed)
     assert decrypt([sealed]) == [text]
+
+
+def test_decrypt_restores_every_wrapping():
+    texts = [re.sub("[«»]", "", marked) for marked in read_marked(MARKED.with_name("wrappings.txt"))]
+    assert decrypt(scrub(texts, "encrypt")) == texts
 
 
 def test_a_text_that_holds_real_markers_comes_back_with_them():

@@ -15,9 +15,11 @@ import deidsql.text
 from deidsql.errors import WorkerError
 from deidsql.macros.scrub_patterns import SCRUB_PATTERNS
 from deidsql.text import detect
-from deidsql.text.entities import ENTITIES
+from deidsql.text.entities import ENTITIES, Find
 from deidsql.text.finders.patterns import numbers, shapes
 from deidsql.text.languages.pack import LANGUAGES, pack
+from deidsql.text.replace import Replacer
+from deidsql.text.unwrap import unwrap
 from tests.text.scrubbing import STOCK, scrub, scrub_all
 
 REPEATS = (
@@ -83,6 +85,14 @@ def test_no_pattern_backtracks_without_end():
 def test_an_identifier_goes_after_any_repetition():
     scrubbed = scrub_all([f"{repeat * (1200 // len(repeat))} \n\n(ana@example.com)" for repeat in REPEATS])["text"]
     assert not any("example" in text for text in scrubbed)
+
+
+def test_an_identifier_in_many_parts_is_not_read_whole_for_each():
+    view, read = unwrap("<b>abc</b>" * 1000), []
+    replacer = Replacer(["SECRET"], (), "fake", lambda _: False)
+    new, _ = replacer.replace(view, [Find(0, 3000, "SECRET")], None, {"fake": lambda part: read.append(part.value)})
+    assert new == "<b><SECRET></b>" * 1000
+    assert sum(map(len, read)) == 3000
 
 
 def test_the_pipeline_forgets_its_words_once_it_holds_too_many(monkeypatch):

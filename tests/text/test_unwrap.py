@@ -6,7 +6,7 @@ import random
 import pytest
 
 from deidsql.text.entities import Find
-from deidsql.text.unwrap import unwrap
+from deidsql.text.unwrap import Unwrapped, json_values, lines, markup, spelled, unwrap
 
 
 def stretches(source, part, entity="PERSON"):
@@ -95,6 +95,38 @@ def test_two_numbers_on_two_lines_are_not_taken_for_one_unexplained_code():
 def test_a_structure_names_its_fields(source, expected):
     view = unwrap(source)
     assert [(view.text[start:end], label, entity) for start, end, label, entity in view.fields] == expected
+
+
+LONG_WORD = "z" * 2_000_000
+
+
+@pytest.mark.parametrize(
+    ("read", "long", "last", "expected"),
+    [
+        (lines.read_turns, "A: 1 B: x " * 100_000, "\nCaller: 415\nAgent: yes\nCaller: 555", "415 555"),
+        (spelled.read_spelling, "A B, ok " * 20_000 + LONG_WORD, " H-I-L-L", "HILL"),
+        (markup.read_rtf, "{\\rtf1" + "{a}" * 200_000, "Zo\\'eb", "Zoë"),
+        (markup.read_tags, f"<a {LONG_WORD}=>", "<a title=Zoe>", "title: Zoe"),
+    ],
+    ids=["turns", "spelling", "rtf", "attributes"],
+)
+def test_a_text_is_read_to_its_end_that_would_take_hours_if_time_grew_by_the_square(read, long, last, expected):
+    assert Unwrapped(long + last, long + last).after(read).text.endswith(expected)
+
+
+@pytest.mark.parametrize(
+    ("read", "source"),
+    [
+        (json_values.read_json, json.dumps({"k" * 5000: {"a": ["x"] * 100}})),
+        (markup.read_tags, f"<{'k' * 5000}>{'<c>x</c>' * 100}</{'k' * 5000}>"),
+        (markup.read_tags, f"<a name='{'k' * 5000}'{' value=x' * 100}>"),
+    ],
+    ids=["key", "element", "attribute"],
+)
+def test_a_long_key_is_not_copied_whole_for_each_value_under_it(read, source):
+    fields = Unwrapped(source, source).after(read).fields
+    assert len(fields) == 100
+    assert max(len(field.label) for field in fields) < 300
 
 
 def test_any_mix_of_wrappings_maps_back_into_the_source_and_never_onto_the_syntax_of_json():

@@ -41,10 +41,10 @@ def find_national_numbers(passage: Passage) -> Iterator[Evidence]:
             entity = passage.pack.recognizers[type(recognizer).__name__.removesuffix("Recognizer")]
             for _, match in _matches(recognizer, code[0]):
                 signs = bool(recognizer.validate_result(match[0])) + (recognizer in named)
-                if signs + bool(_LETTERED.match(match[0])) > 1:
-                    yield Evidence(
-                        start + match.start(), start + match.end(), entity, SURE if signs > 1 else WEAK, "Presidio"
-                    )
+                is_cut = code[0].startswith("/", match.end()) and recognizer not in named  # RR 18 BP 132/78
+                if signs + bool(_LETTERED.match(match[0])) > 1 and not is_cut:
+                    weight = SURE if signs > 1 else WEAK
+                    yield Evidence(start + match.start(), start + match.end(), entity, weight, "Presidio")
 
 
 @cache
@@ -129,7 +129,7 @@ def load_recognizer(source: RecognizerClass) -> EntityRecognizer:
 
 def find_with(recognizer: EntityRecognizer, parse: Callable[[Passage], Doc], passage: Passage) -> list[Evidence]:
     """A project's recognizer reads every language, and all that it reports goes."""
-    text, entities = passage.text, recognizer.supported_entities
+    text, entities, name = passage.text, recognizer.supported_entities, type(recognizer).__name__
     if isinstance(recognizer, PatternRecognizer) and type(recognizer).analyze is PatternRecognizer.analyze:
         found = [(*match.span(), entities[0]) for _, match in _matches(recognizer, text)]
     else:
@@ -141,11 +141,8 @@ def find_with(recognizer: EntityRecognizer, parse: Callable[[Passage], Doc], pas
             raise
         except Exception as error:
             hint = "its message may hold a value, so it is not shown; try it on invented text"
-            raise DeidsqlError(
-                f"the recognizer `{type(recognizer).__name__}` raised {type(error).__name__}", hint
-            ) from None
+            raise DeidsqlError(f"the recognizer `{name}` raised {type(error).__name__}", hint) from None
     if any(entity not in entities or not 0 <= start < end <= len(text) for start, end, entity in found):
-        name = type(recognizer).__name__
         raise DeidsqlError(f"`{name}` gave a span outside the text, or a type outside `supported_entities`")
     return [Evidence(*find, STATED, "the project's recognizer") for find in found]
 

@@ -24,6 +24,7 @@ patterns:
   path: ['[^\s<>"`|\\\0\u3000-\u30ff]*[^\s<>"`|\\\0\u3000-\u30ff''.,;:!?)\]}*]']
   host: ['(?<![\w@.-])(?:[A-Za-z0-9][A-Za-z0-9-]{0,62}+\.){1,8}']
   client: ['\b(?:mysql\w*|mariadb|psql|pg_\w+|curl|mongo\w*|(?:docker|az|oc) login|sshpass)\b.{0,200}?']
+  vcard: [':(?<=(?i:gin|end):)(?i:vcard)']
   # Of a vCard's property: what stands between its name and its value.
   card_value: ['(?:;[^:\n]{0,200}+)?:;*+([^\n]{0,300}[^\W_])']
 
@@ -104,20 +105,20 @@ finds:
     needs: '~'
     pattern: '\[~(\w[\w.:-]{1,80})\]'
   - type: PERSON # in a vCard, or an invitation's attendee
-    needs: ':(?i:vcard)|;CN='
+    needs: '{{vcard}}|;CN='
     pattern: '(?im)^(?:\w{1,9}\.)?(?:f?n|nickname|sort-string){{card_value}}|;cn="?([^";:\n]{1,80})'
   - type: ADDRESS
-    needs: ':(?i:vcard)'
+    needs: '{{vcard}}'
     pattern: '(?im)^(?:\w{1,9}\.)?(?:adr|label){{card_value}}'
   - type: DATE_TIME
-    needs: ':(?i:vcard)'
+    needs: '{{vcard}}'
     pattern: '(?im)^(?:bday|anniversary){{card_value}}'
   # In X12, as health claims are sent: a person's names or a contact's, and the lines of an address.
   - type: PERSON
     needs: '\*'
-    pattern: '\b(?:NM1\*\w\w\w?\*1|PER\*\w\w)\*([^*~\n]{1,60}(?:\*[^*~\n]{1,60}){0,2})'
-  - type: ADDRESS
-    needs: '\*'
+    pattern: '\b(?:NM1\*\w\w\w?\*1|PER\*\w\w(?=\*[^\W\d]))\*([^*~\n]{1,60}(?:\*[^*~\n]{1,60}){0,2})'
+  - type: ADDRESS # but not the sum N3*x
+    needs: 'N(?:M1\*|[34]\*(?:\d+ \w|[^~\n]{1,120}~|[^*\n]{1,30}\*[A-Z]{2}\*))'
     pattern: '(?:^|[~\n])N[34]\*([^~\n]{1,120})'
   - type: USERNAME # of a home folder
     needs: '[/\\]'
@@ -150,6 +151,14 @@ finds:
   - type: DATE_TIME # without its label, this is a version or three numbers
     needs: '\d[ .]\d\d?[ .]\d\d'
     pattern: \b<<birth>>\W{1,4}(\d\d?[ .]\d\d?[ .]\d\d)\b
+  - type: DATE_TIME # its month in Roman numerals
+    needs: '[IVX][-/.] ?\d\d'
+    pattern: '(?<![\w./-]){{day}}[-/.] ?(?:I[VX]|[VX]I{0,2}|VIII|I{1,3})[-/.] ?(?:{{year}}|\d\d\b)'
+  - type: PHONE_NUMBER # an extension, but no size or round factor
+    needs: 'x\d{4}'
+    pattern: (?<!\S)x\d{4,5}(?<!00)(?![\w/-]|[.,]\d)
+    not_after: '\d $'
+    weight: weak
   - type: US_BANK_NUMBER
     needs: '[A-Z]{6}'
     pattern: \b(?i:swift|bic)\b[^.\n]{0,40}?\b([A-Z]{6}[A-Z0-9]{2,6})\b

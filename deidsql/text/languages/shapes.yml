@@ -59,7 +59,7 @@ patterns:
     - '{{day}}(?P<gap>[-/.]?)<<month>>(?P=gap)(?:{{any_year}}|\d\d\b)' # 3MAY21
     - '{{any_year}}[-/ ]<<month>>[-/ ]{{day}}\b'
     - '<<month>>[-/]{{day}}[-/](?:{{any_year}}|\d\d\b)'
-    - '{{days}}(?:\.?\s{0,2}|-|{{of}})<<month>>\b(?:(?:\.?,?\s{1,2}|{{of}}|-)(?:{{later_year}}|{{short_year}}))?'
+    - '{{days}}(?:\.?\s{0,2}|-|{{of}})<<month>>\b(?:(?:\.?,?\s{1,2}|\.?{{of}}|-)(?:{{later_year}}|{{short_year}}))?'
     - '<<month>>(?:\.?\s{0,2}|-|{{of}}){{days}}(?![^\W_]|:\d)(?:(?: ?,\s{0,2}|\s{1,2}|{{of}}){{later_year}})?'
     - '<<month>>(?:\.?,? |{{of}}|[-/]){{later_year}}'
     - '<<month>>[-/]\d\d\b'
@@ -95,7 +95,7 @@ patterns:
     - '(?i:no|n°|km)\.?\d{1,4}\b'
     - '(?i:s/ ?n)o?\b' # it has none
   nth: ['\d{1,3}(?i:st|nd|rd|th)']
-  solid: ['(?!(?:<<small measure>>|(?i:hard|flash|test|usb|ssd|am|pm))\b)'] # no word of "2 hard drive"
+  solid: ['(?!(?:<<small measure>>|(?i:hard|bad gateway|flash|test|usb|ssd|am|pm))\b)'] # no word of "2 hard drive"
   name: ['\p{Lu}\p{L}{0,3}\.', '{{solid}}\p{Lu}[\p{L}''-]{0,30}+', '{{nth}}']
   any_name: ['\p{L}{1,2}\.', '{{solid}}(?!<<count>>\b)\p{L}[\p{L}''-]{0,30}+', '{{nth}}']
   links: ['(?:<<particle of the with>> |(?:[dl]|dell)''){0,2}']

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from deidsql.text.entities import Find
@@ -28,10 +28,10 @@ _STEPS: Sequence[_Step] = (
     (characters.MAY_BE_ESCAPED.search, characters.read_characters),
     _JSON,
     _TAGS,
-    (lambda text: "\n" in text, lines.read_comments),
+    (lambda text: "\n" in text, partial(lines.drop_marks, lines.COMMENTS, "")),
     (markup.MAY_BE_MARKDOWN.search, markup.read_markdown),
     (lambda text: "\n" in text or "\r" in text, lines.read_lines),
-    (lambda text: "\t" in text, lines.read_cells),
+    (lambda text: "\t" in text, partial(lines.drop_marks, lines.SPLIT_OVER_CELLS, " ")),
 )
 # These come last. Their tests are of single words, which repeat, so the answers are remembered.
 _WORD_STEPS: Sequence[_Step] = (

@@ -1,6 +1,7 @@
 """Escapes decoded, and look-alike digits, letters, spaces and dashes made plain."""
 
 import html
+import json
 import re
 import unicodedata
 from functools import lru_cache
@@ -21,8 +22,10 @@ _ACCENTS = dict(zip("`'^~\"", "\u0300\u0301\u0302\u0303\u0308", strict=True))  #
 _BYTE = r"(?:%|\\x)"
 _MORE = rf"{_BYTE}[89ABab][0-9A-Fa-f]"  # a further byte of the same character
 _WRITTEN = re.compile(
-    # The `\n` of C:\Users\nancy or CORP\nancy is no line break.
-    r"(?P<path>\b[A-Za-z]:\\(?!\\)[ -~]{0,200}|\b[A-Z]{2,15}\\(?=[nrt][a-z]))"
+    # The `\n` of C:\Users\nancy, \\server\nancy, CORP\nancy or LaTeX's \nabla is no line break.
+    r"(?P<path>\b[A-Za-z]:\\(?!\\)[ -~]{0,200}|\b[A-Z]{2,15}\\(?=[nrt][a-z])"
+    r"|(?<!\S)(?:\\\\[\w.-]{2,60}|\.|%[A-Z]{2,20}%)\\(?!\\)[\w\\.$-]{0,200}"
+    r"|\\(?:nabla|neq|rho|right|ref|theta|times|text(?:bf|it)?)\b)"
     r"""|\\[`'^~"]\{[A-Za-z]\}|\{\\[`'^~"][A-Za-z]\}"""
     rf"|{JSON_ESCAPE}|&(?:amp;)?(?:#[0-9]{{1,7}}|#[xX][0-9a-fA-F]{{1,6}}|[A-Za-z]{{2,10}});"
     rf"|(?:%25|{_BYTE})[0-7][0-9A-Fa-f]|{_BYTE}[CDcd][0-9A-Fa-f]{_MORE}|{_BYTE}[Ee][0-9A-Fa-f]{_MORE}{_MORE}"
@@ -67,8 +70,6 @@ def _unescape(written: str) -> str:
         return written[-2] + _ACCENTS[written.lstrip("{")[1]]
     if written[0] == "&":
         return html.unescape(html.unescape(written))
-    if written.startswith("\\u"):
-        return bytes.fromhex(written.replace("\\u", "")).decode("utf-16-be", "replace")
     if written[0] == "\\":
-        return {"n": "\n", "r": "\r", "t": "\t", "b": " ", "f": " "}.get(written[1], written[1])
+        return {"b": " ", "f": " ", "'": "'"}.get(written[1]) or str(json.loads(f'"{written}"'))
     return written

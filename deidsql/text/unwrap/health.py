@@ -57,18 +57,17 @@ def read_hl7(new: Rewrite) -> None:
             new.decode(_HL7_ESCAPE, lambda escape: _ESCAPED.get(escape[1], "\n"), start, end)
             entity = entity or ("DATE_TIME" if _TIMESTAMP.fullmatch(part[2]) else None)
             if entity and part[2].strip('" '):
-                new.fields.append(LabelledSpan(start, end, f"{name}-{field}", _by_value(entity, part[2])))
+                new.fields.append(LabelledSpan(start, end, f"{name}-{field}", entity))
         new.drop(segment.end(), segment.end(), BREAK)
 
 
 def meaning_of(path: Sequence[str], value: str) -> tuple[str, str | None]:
     """The label of a value in JSON or XML, and its type if FHIR fixes one."""
-    label = ".".join(path[-2:])
+    label = ".".join(key[-200:] for key in path[-2:])  # a long key may stand over many values
     if path[-1] == "reference" and re.fullmatch(r"(?:Patient|Practitioner|RelatedPerson|Person|Encounter)/\S+", value):
         return label, "MEDICAL_ID"
     is_a_verb = path[-1] == "given" and "name" not in path  # as in {"dose": {"given": "yes"}}
-    entity = None if is_a_verb else _FHIR.get(label) or _FHIR.get(path[-1])
-    return label, entity and _by_value(entity, value)
+    return label, None if is_a_verb else _FHIR.get(label) or _FHIR.get(path[-1])
 
 
 def is_fhir_code(path: Sequence[str], value: str) -> bool:
@@ -76,7 +75,3 @@ def is_fhir_code(path: Sequence[str], value: str) -> bool:
     if tuple(path[-2:]) == ("coding", "code"):
         return bool(_CODE.fullmatch(value))
     return bool(path) and path[-1] in ("system", "url", "profile", "xmlns") and bool(_STANDARD.fullmatch(value))
-
-
-def _by_value(entity: str, value: str) -> str:
-    return "EMAIL_ADDRESS" if entity == "PHONE_NUMBER" and "@" in value else entity

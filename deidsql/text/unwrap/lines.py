@@ -7,6 +7,7 @@ import regex
 
 from deidsql.text.faker_lists import given_names
 from deidsql.text.languages.pack import LANGUAGES, fold, pack
+from deidsql.text.spans import before
 from deidsql.text.unwrap.rewrite import BREAK, Part, Rewrite, joined
 
 _QUOTE = r"(?:[ \t]*+(?:>|\| (?![^|\n]*+\|)))"
@@ -17,12 +18,12 @@ _STARTS_ANEW = re.compile(
     r"[^\W\d][\w .'/#-]{0,24}[:=]|[*•-] |\d\d?[.)] |\[?\d{4}-\d\d-\d\d[ T]\d|\d\d:\d\d|\d\d\.\d\d\.\d{4}"
 )
 _TABLE = re.compile(r"[|\t]|[,;]\S*[,;]\S")
-_SPLIT_OVER_CELLS = regex.compile(
-    r"(?<![\w.-])(?:\(?\d{3}\)?(?P<gap>\t)\d{2,3}|\d{4}(?:(?P<gap>\t)\d{4}){2})(?P<gap>\t)\d{4}(?![\w.])"
+# A form has a box for each group of a phone, card or social security number.
+SPLIT_OVER_CELLS = regex.compile(
+    r"(?<![\w.-])(?:\(?\d{3}\)?(?P<mark>\t)\d{2,3}|\d{4}(?:(?P<mark>\t)\d{4}){2})(?P<mark>\t)\d{4}(?![\w.])"
 )
-_COMMENTS = regex.compile(
-    r"(?m)^[ \t]*+(?P<mark>(#|//|--|;|\*(?<=/\*.*\n[ \t]+\*)) ).*+(?:\n[ \t]*+(?P<mark>\2 ).*+)++"
-)
+# A program's comment marks each of its lines, as a quotation does.
+COMMENTS = regex.compile(r"(?m)^[ \t]*+(?P<mark>(#|//|--|;|\*(?<=/\*.*\n[ \t]+\*)) ).*+(?:\n[ \t]*+(?P<mark>\2 ).*+)++")
 # Two words on either side of a line break that may be one number or one email.
 _ONE_WORD = re.compile(
     r"[\dA-Z]\n[\dA-Z](?![a-z])|[-/@_]\n|\n[-@.]\S|\d\.\n\d|@[\w-]*(?:\.\w?|\.co)?\n[a-z]|\w[._]\w*\n[a-z\d][\w.]*@"
@@ -30,20 +31,18 @@ _ONE_WORD = re.compile(
 _STARTS_A_STREET = re.compile(r"\b\d{1,5}(?: [A-Z][a-z]+){1,2}$")
 # After a speaker's digits come a reply with none but its time, and the same speaker. Or else the next subtitle comes.
 _CLOCK = r"[\[(]?\d\d?:[\d:.,]*\d[\])]?"
-_REPLY = rf"(?!{BREAK})\s(?:(?>{_CLOCK})|[^\d{BREAK}]){{0,70}}?(?P=speaker)(?: {_CLOCK})?: "  # it holds no number
+_REPLY = rf"(?!{BREAK})\s(?:(?>{_CLOCK})|\d(?=:)|[^\d{BREAK}]){{0,70}}?"
+_NEXT_TURN = rf"{_REPLY}\b(?P<speaker>[^\W\d]\w{{0,20}}+(?: \d)?)(?: {_CLOCK})?: "
 _NEXT_SUBTITLE = r"\s++(?:\d++\s++)?[\d:.,]++ --> [\d:.,]++\s++"
-_OVER_TURNS = regex.compile(
-    rf"(?m)(?:\b(?P<speaker>[^\W\d]\w{{0,20}}+(?: \d)?)(?: {_CLOCK})?: |^)(?P<said>[^\r\n{BREAK}]{{0,2000}}?\d)"
-    rf"(?:[.,]?(?:(?(speaker){_REPLY}|(?!))|{_NEXT_SUBTITLE})(?P<more>\d++(?:[ -]\d++)*+)){{1,6}}"
-)
+_MORE_DIGITS = re.compile(rf"(?<=\d)[.,]?(?:{_NEXT_SUBTITLE}|{_NEXT_TURN})(?P<more>\d++(?:[ -]\d++)*+)")
 _REACH = 48  # how much of the two lines is read across their joint
 
 _ENDINGS = "pdf|docx?|xlsx?|pptx?|od[ts]|txt|rtf|csv|jpe?g|png|gif|tiff?|heic|zip|eml|msg|mp[34]|mov|wav|dcm|vcf"
 _FILE = rf"[\w.+-]++(?<=\w\.(?i:{_ENDINGS})\.?)"
 _CAMEL = r"(?=\w{0,60}?\p{L}\p{Ll}_?\p{Lu}\p{Ll}|\p{Lu}\p{Lu}\p{Ll}{3}|\p{Lu}\p{Ll}++_)\w++(?![@(\w]|\.\w)"
-_RUN_TOGETHER = regex.compile(rf"(?<![\w.+@-])(?:{_FILE}(?![@\w])|{_CAMEL})")
+_RUN_TOGETHER = regex.compile(rf"(?<![\w.+@-])(?:{_FILE}(?![@\w])|{_CAMEL}(?<!Error|Exception|Warning))")
 _PART = regex.compile(r"(?:Ma?c|O(?=\p{Lu}\p{Ll}))?\p{Lu}?\p{Ll}++|\p{Lu}+(?!\p{Ll})|\d++(?:[.-]\d++)*+")
-MAY_RUN_TOGETHER = re.compile(rf"[^\W\d][A-ZÀ-Þ][^\W\dA-Z]|[a-z]_[A-Z]|[A-Z][a-z]{1, 30}_|\.(?i:{_ENDINGS})\b")
+MAY_RUN_TOGETHER = re.compile(rf"[^\W\d][A-ZÀ-Þ][^\W\dA-Z]|[a-z]_[A-Z]|[A-Z][a-z]{{1,30}}_|\.(?i:{_ENDINGS})\b")
 
 
 def read_lines(new: Rewrite) -> None:
@@ -83,23 +82,22 @@ def _is_prose(left: str, right: str) -> bool:
 def read_turns(new: Rewrite) -> None:
     """A caller gives a number in parts, between the agent's replies or over two subtitles."""
     new.asides_are_joints = True
-    for run in _OVER_TURNS.finditer(new.source):
-        start, end = run.span("said")
-        new.aside(*joined([(max(start, end - _REACH), end), *run.spans("more")], repeat(" ")))
+    runs: list[list[tuple[int, int]]] = []
+    for part in _MORE_DIGITS.finditer(new.source):
+        end, speaker = part.start(), part["speaker"]
+        line = before(new.source, end, 2000).rpartition("\n")[2].rpartition(BREAK)[2]
+        if not speaker or (speaker in line and re.search(rf"{speaker}(?: {_CLOCK})?: ", line)):
+            if not (runs and runs[-1][-1][1] == end and len(runs[-1]) < 7):
+                runs.append([(end - min(len(line), _REACH), end)])
+            runs[-1].append(part.span("more"))
+    for run in runs:
+        new.aside(*joined(run, repeat(" ")))
 
 
-def read_comments(new: Rewrite) -> None:
-    """A program's comment marks each of its lines, as a quotation does."""
-    for comment in _COMMENTS.finditer(new.source):
-        for mark in comment.spans("mark"):
-            new.drop(*mark)
-
-
-def read_cells(new: Rewrite) -> None:
-    """A form has a box for each group of a phone, card or social security number."""
-    for number in _SPLIT_OVER_CELLS.finditer(new.source):
-        for gap in number.spans("gap"):
-            new.drop(*gap, " ")
+def drop_marks(pattern: "regex.Pattern[str]", gap: str, new: Rewrite) -> None:
+    for match in pattern.finditer(new.source):
+        for mark in match.spans("mark"):
+            new.drop(*mark, gap)
 
 
 def read_run_together(new: Rewrite) -> None:

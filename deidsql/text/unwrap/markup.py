@@ -2,9 +2,8 @@
 
 import re
 
-import regex
-
 from deidsql.text.faker_lists import given_names
+from deidsql.text.languages.pack import word_set
 from deidsql.text.unwrap.health import is_fhir_code, meaning_of
 from deidsql.text.unwrap.rewrite import BREAK, LabelledSpan, Rewrite
 
@@ -14,10 +13,8 @@ _TAG = re.compile(
     r"""|<(?P<close>/)?(?P<name>[A-Za-z][\w:-]*+)(?P<attributes>(?:\s(?:"[^"<]*+"|'[^'<]*+'|[^<>])*+)?/?)>""",
     re.S,
 )
-_ATTRIBUTE = re.compile(r"""(?:([^\s="'/]++)\s*+=\s*+)?+(?:"([^"]*+)"|'([^']*+)'|([^\s"'/][^\s"']*+))""")
-_LOOKS = frozenset(
-    ["align", "bgcolor", "class", "color", "dir", "face", "lang", "rel", "role", "style", "target", "type", "valign"]
-)
+_ATTRIBUTE = re.compile(r"""(?:([^\s="'/]++)\s*+=\s*+)?+(?:"([^"]*+)"|'([^']*+)'|([^\s"'/][^\s"']*+|))""")
+_LOOKS = word_set("align bgcolor class color dir face lang rel role style target type valign")
 _MORE_THAN_LOOKS = re.compile(r"@|url|content|\d(?:-?\d){6}")
 _CLOSED = re.compile(r"</([\w:-]++)")
 _SPACE = re.compile(r"[ \t\r\n]*")
@@ -38,10 +35,10 @@ _MARKDOWN = re.compile(
 )
 MAY_BE_MARKDOWN = re.compile(r"[\\*_`~\]\x1b]")
 
-_RTF_DOCUMENT = regex.compile(r"(?s)(?=\{\\rtf)(\{(?:[^{}\\]++|\\.|(?1))*+\}?)")
+_OPENS_RTF = re.compile(r"\{\\rtf(?!\d? [a-z])|\A\{\\rtf")  # not "starts with {\rtf1 and ends"
 _RTF = re.compile(
     r"\\(?:'(?P<byte>[0-9a-fA-F]{2})|u(?P<code>-?\d{1,5}) ?(?:\\'\w\w|\?)?|(?P<word>[a-z]++)(?:-?\d{1,10})? ?"
-    r"|(?P<sign>[\\~_*-]))|[{}]"
+    r"|(?P<sign>[\\~_*-]|[{}](?!\\rtf))|(?P<path>[A-Z][^\s{}]*+))|[{}]"
 )
 _RTF_GAPS = dict.fromkeys(["par", "line", "row", "sect", "page", "author", "operator", "title", "company"], "\n")
 _RTF_GAPS |= {"tab": "\t", "cell": "\t", "rquote": "'", "endash": "-", "_": "-", "~": " ", "*": " ", "\\": "\\"}
@@ -83,7 +80,7 @@ def read_tags(new: Rewrite) -> None:
 
 
 def _read_attributes(new: Rewrite, tag: re.Match[str], path: list[str]) -> None:
-    attributes = list(_ATTRIBUTE.finditer(new.source, *tag.span("attributes")))
+    attributes = [one for one in _ATTRIBUTE.finditer(new.source, *tag.span("attributes")) if one[0]]
     names = [one[one.lastindex or 0] for one in attributes if one[1] in ("name", "id")]
     has_value = any(one[1] in ("value", "content") for one in attributes)
     for one in attributes:
@@ -115,11 +112,14 @@ def read_markdown(new: Rewrite) -> None:
 
 
 def read_rtf(new: Rewrite) -> None:
-    for document in _RTF_DOCUMENT.finditer(new.source):
-        for mark in _RTF.finditer(new.source, *document.span()):
-            if mark["byte"]:
-                new.swap(*mark.span(), bytes.fromhex(mark["byte"]).decode("cp1252", "replace"))
-            elif mark["code"]:
-                new.swap(*mark.span(), chr(int(mark["code"]) % 2**16))
-            else:
-                new.drop(*mark.span(), _RTF_GAPS.get(mark["word"] or mark["sign"], ""))
+    depth = 0  # of braces. Outside them, a backslash is the text's own.
+    for mark in _RTF.finditer(new.source):
+        if mark["path"] or not (depth or _OPENS_RTF.match(new.source, mark.start())):
+            continue
+        depth += (mark[0] == "{") - (mark[0] == "}")
+        if mark["byte"]:
+            new.swap(*mark.span(), bytes.fromhex(mark["byte"]).decode("cp1252", "replace"))
+        elif mark["code"]:
+            new.swap(*mark.span(), chr(int(mark["code"]) % 2**16))
+        else:
+            new.drop(*mark.span(), _RTF_GAPS.get(mark["word"] or mark["sign"], ""))

@@ -2,8 +2,6 @@
 
 import binascii
 import re
-from email.errors import HeaderParseError
-from email.header import decode_header
 from functools import partial
 
 from deidsql.text.unwrap.rewrite import Rewrite
@@ -26,14 +24,14 @@ _MAY_BE_A_VALUE = re.compile(r"(?<![\w=])[^\W\d]\w*+=(?!20|3D)[0-9A-F]{2}[\w-]++
 def read_encoded_words(new: Rewrite) -> None:
     for match in _ENCODED.finditer(new.source):
         if match["body"]:
-            if body := _from_base64(f"=?utf-8?b?{''.join(match['body'].split())}?=", "strict"):
+            if body := _from_base64(match["body"], "utf-8", "strict"):
                 new.swap(match.start("body"), match.start("body") + len(match["body"].rstrip()), body)
             continue
         start, end = match.span("payload")
         new.drop(match.start(), start)
         if match["kind"] in "Qq":
             new.decode(_IN_WORD, partial(_from_quoted, charset=match["charset"]), start, end)
-        elif word := _from_base64(match[0].rstrip(), "replace"):
+        elif word := _from_base64(match["payload"], match["charset"], "replace"):
             new.swap(start, end, word)
         new.drop(end, match.end())
 
@@ -58,10 +56,9 @@ def _from_quoted(escape: str, charset: str) -> str:
         return data.decode("latin-1")
 
 
-def _from_base64(word: str, errors: str) -> str | None:
+def _from_base64(payload: str, charset: str, errors: str) -> str | None:
     """None for what is no text, such as an attached picture."""
     try:
-        [(data, charset)] = decode_header(word)
-        return str(data, (charset or "utf-8").partition("*")[0], errors)
-    except (HeaderParseError, LookupError, TypeError, ValueError):
+        return binascii.a2b_base64(f"{payload}==").decode(charset, errors)  # its padding may be missing
+    except (LookupError, ValueError):
         return None

@@ -19,9 +19,9 @@ _TWICE = either(word for word, sign in _SIGNS.items() if sign == "x2")
 _DIGITS = {fold(pair[:-2]): pair[-1] for words in word_lists("speech") for pair in words["numbers"] if pair[-2] == " "}
 _ALPHABET = frozenset(in_any_language("speech", "alphabet"))
 _PAUSE = r"(?:[ ,.;-]|\r?\n){1,4}"
-# Each match starts where the last one ended. An "and" goes on only after a letter that was explained.
+# An "and" goes on only after a letter that was explained.
 _UNITS = regex.compile(
-    rf"\G(?P<unit>(?:{_words('case')} )?(?:(?P<twice>{_TWICE}) )?"
+    rf"(?P<unit>(?:{_words('case')} )?(?:(?P<twice>{_TWICE}) )?"
     rf"(?:(?P<word>{either(_ALPHABET)})|(?P<digits>\d++|{either(_DIGITS)})"
     rf"|(?P<letter>[^\W\d_])(?P<example>,? {_words('as_in')} (?:an? )?(?P=letter)[\w-]++)?))(?![\w'])"
     rf"(?:{_PAUSE}(?:(?:{_words('fillers')}|(?(example){_words('joiners')}|(?!)))(?<=\w\w){_PAUSE}){{0,2}})?",
@@ -69,7 +69,7 @@ def read_spelling(new: Rewrite) -> None:
         starts += [match.start() for match in _FIRST_WORD.finditer(source)]
     end = 0
     for start in sorted(starts):
-        units = list(_UNITS.finditer(source, start)) if start >= end else []
+        units = list(iter(_UNITS.scanner(source, start).match, None)) if start >= end else []
         if len(units) > 1:
             end = units[-1].end("unit")
             # The first letter of "a U S B cable" is a word, and so is the last of "D R A Y, I am calling".

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from deidsql.text.entities import Find
-from deidsql.text.faker_lists import regions
+from deidsql.text.faker_lists import regions, surnames
 from deidsql.text.finders import Passage
 from deidsql.text.finders.patterns.labels import HARMLESS, label_words, with_doubt
 from deidsql.text.languages.pack import Pack, fold
@@ -25,22 +25,28 @@ _QUOTED = {quote: re.compile(rf"[^\n{quote}]{{1,80}}(?={quote})") for quote in "
 _BARE = re.compile(r"""[^\n:=]{1,60}?(?=[,;|<\t\r\n"(&*]|[.!?](?:\s|$)|  | - |$| [^\W\d]{2,20}[:=])""")
 # An address runs on over commas and short forms, to the end of its line or to the next field.
 _ADDRESS = re.compile(r"[^\n:=\0]{1,100}?(?=\.? *+(?:[\r\n|\t]|$)|[.,;]? [^\W\d]{2,20}[:=])")
-_UNSPACED = re.compile(r"[^\s&;,]+")
+_UNSPACED = re.compile(r"[^\s&;,]{1,300}")
 _CELLS = {
     mark: re.compile(rf"""(?:^|(?<=[{mark}])) *+(?:"([^"]*+)"|'([^']*+)'(?= *(?:[{mark}]|$))|([^{mark}]*+))""")
     for mark in "|\t,;"
 }
-_TUPLE, _HAS_TUPLES = re.compile(r"(?<=\()[^()]++(?=\))"), re.compile(r"\)\s*+(?i:values)\s*+\(")  # a pasted INSERT
+# Of a pasted INSERT. A string or a call in a tuple may hold brackets of its own.
+_TUPLE = re.compile(r"(?<=\()(?:(?<![a-z])'[^']*+'|(?<=[(,])\s*+\w++\([^()]*+\)|[^()])++")
+_HAS_TUPLES = re.compile(r"\)\s*+(?i:values)\s*+\(")
 _LINE = re.compile(r"[^\r\n]+")
 _MAY_BE_HEADINGS = re.compile(r"(?:(?!\d\d)[^:\0]){1,1000}+")
-_CODE = re.compile(r"(?=.*[\d\0])(?:[A-Z\d\0 ./()+#-]{3,40}|\S{5,40})")
-_YEAR = re.compile(r"(?:1[89]|20)\d\d")
+_CODE = re.compile(
+    r"(?=.*[\d\0])(?!(?:1[89]|20)\d\d\Z|.*[a-z]{5})(?:[A-Z\d\0 ./()+#-]{3,40}|\S{5,40})"
+)  # no year or word
+# A list or a blank to fill in, or else SQL's parameter, column or call.
+_NO_VALUE = re.compile(r"[\[{_]|(?:\$\d\d?|DEFAULT|\w{1,60}\.\w{1,60}_id)(?![\w$])|[a-z_]{1,30}\([a-z_.]{0,60}\)")
 
 
 def find_fields(passage: Passage) -> Iterator[Evidence]:
     text, pack = passage.rest, passage.pack
     for start, end, label, fixed in passage.fields:
         if fixed:
+            fixed = "EMAIL_ADDRESS" if fixed == "PHONE_NUMBER" and "@" in passage.text[start:end] else fixed
             yield Evidence(start, end, fixed, LIKELY if fixed == "ID" else STATED, "its field")
         elif entity := _entity_of(label, pack):
             yield from _judged(text, Find(start, end, entity), pack, is_exact=True)
@@ -88,10 +94,11 @@ def _judged(text: str, find: Find, pack: Pack, is_exact: bool) -> Iterator[Evide
     value = text[find.start : find.end].rstrip()
     find = find._replace(end=find.start + len(value))
     words = re.findall(r"[^\W_]+", value)
-    if not words or value.lower() in pack.words["status"] or value[0] in "[{_":
+    is_a_surname = find.entity == "PERSON" and not value.islower() and value.lower() in surnames()  # Long, Short
+    if not words or (value.lower() in pack.words["status"] and not is_a_surname) or _NO_VALUE.match(text, find.start):
         return
     if find.entity not in _WORDED:
-        is_value = bool(_CODE.fullmatch(value)) and not _YEAR.fullmatch(value) and not re.search("[a-z]{5}", value)
+        is_value = bool(_CODE.fullmatch(value))
     elif find.entity in ("USERNAME", "SECRET"):
         is_value = is_exact or (" " not in value and not _entity_of(value, pack))
     elif find.entity == "PERSON" and any(map(str.isdigit, value)) and " " not in value:
@@ -127,7 +134,7 @@ def _headings(line: re.Match[str], mark: str, passage: Passage) -> list[str | No
         return []
     # Two cells are more often a label and its value, unless the second is a label too, or an ordinary word.
     is_a_word = ", " not in line[0] and passage.lexicon.entry(named[1].lower()).kind in ORDINARY
-    if not (len(named) > 2 or is_a_word or _entity_of(named[1], pack)):
+    if not (len(named) > 2 or is_a_word or _entity_of(named[1], pack) or _HAS_TUPLES.match(line.string, line.end())):
         return []
     people = pack.words["speaker"] | pack.words["name_field"]
     return ["PERSON" if cell.lower() in people else _entity_of(cell, pack) for cell in headings]

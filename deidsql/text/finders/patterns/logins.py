@@ -12,7 +12,7 @@ from deidsql.text.resolve import LIKELY, SURE, Evidence, by_shape
 # Between a label and its value stands a sign or a space, or else a few words that end in a verb.
 _LINKS = (
     r"""(?i)(?P<verb>)(?:(?P<sign>["'*]{0,3} {0,20}(?:=>|[:=|>])[* ]{0,20}\s?)|, | \(| )""",
-    r"(?i)(?P<sign>),? (?:[^\W\d]+ ){0,4}?(?P<verb><<is>>):? ",
+    r"(?i)(?P<sign>),? (?:[^\W\d]+[ ']){0,4}?(?P<verb><<is>>):? ",
 )
 _QUOTED = r"""["'`](?P<quoted>[^\s"'`\0][^"'`\n\0]{0,199})["'`]"""
 _SECRET = rf"(?:{_QUOTED}|(?P<bare>(?=(?P<name>[a-z_]{{3,20}}=)\w|)[^\s\"'`\0<{{\[]{{3,4000}}+))"
@@ -89,7 +89,7 @@ def find_users(passage: Passage) -> Iterator[Evidence]:
 
 def _is_user(match: re.Match[str], is_specific: bool, lexicon: Lexicon) -> bool:
     name = match["name"]
-    if name.lower() in (*lexicon.pack.words["status"], "user_id", "e.g", "i.e"):
+    if name.lower() in (*lexicon.pack.words["status"], "e.g", "i.e") or name.lower().endswith("user_id"):
         return False
     if not name.replace("-", "").isalpha():
         return len(name) > 3 and any(map(str.isalpha, name))

@@ -37,6 +37,8 @@ _HUMP = re.compile(r"[a-z][A-Z]")
 _BANK_CODE = re.compile(r"[A-Z]{4}([A-Z]{2})[A-Z\d]{2}(?:[A-Z\d]{3})?")
 _LETTERS_BEFORE = re.compile(r"(?<![\w'-])([A-ZÄÖÜ]{1,5}(?:[ -][A-Z]{1,2})?|(?<=: )[a-z]{2})[ -]$")
 _LETTER_AFTER = re.compile(r" [B-HJ-Z](?![\w'-])")
+# The end of a question, who answers, and the few words that the answer starts with.
+_ANSWER = re.compile(r"\?\s++(?:[^\W\d][\w ]{0,20}+: )?(?:[^\W\d]++[ ,.']++){0,4}\Z")
 _ALL_DIGITS = ("PHONE_NUMBER", "SECRET", "CREDIT_CARD", "US_SSN", "DATE_TIME", HARMLESS)
 
 
@@ -117,7 +119,7 @@ def _is_ordinary(value: str, digits: int, label: Label | None, pack: Pack) -> bo
 
 
 def _labelled(text: str, start: int, pack: Pack) -> tuple[Label | None, int]:
-    """A plate or a licence number may start with letters that stand apart."""
+    """A plate or a licence number may start with letters that stand apart. A question labels its answer."""
     letters = _LETTERS_BEFORE.search(before(text, start, 11))
     groups = re.split("[ -]", letters[1]) if letters else []
     for first in range(len(groups)):
@@ -127,7 +129,9 @@ def _labelled(text: str, start: int, pack: Pack) -> tuple[Label | None, int]:
         is_a_label = groups[first].lower() in pack.labels and not (label and label.marked)
         if label and label.direct and label.entity not in _ALL_DIGITS and not is_a_label:
             return label, earlier
-    return label_of(text, start, pack), start
+    label, answer = label_of(text, start, pack), _ANSWER.search(text, max(start - 60, 0), start)
+    asked = label_of(text, answer.start(), pack) if answer and not (label and label.direct) else None
+    return asked if asked and asked.direct and asked.entity != HARMLESS else label, start
 
 
 def _fits(label: Label, value: str, pack: Pack) -> bool:

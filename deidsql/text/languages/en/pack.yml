@@ -271,7 +271,7 @@ labels:
     applications reference booking reservation confirmation tracking certificate cert session sessionid biometric inmate
     locker participant subject contract agreement applicant
   HARMLESS: >
-    errors err fault exit ver patch revision rev model part item product catalog upc asin lot batch order orders invoice
+    bp errors err fault exit ver patch revision rev model part item product catalog upc asin lot batch order orders invoice
     po rma issue bug pr flight train route port pid line row rows page total amount price cost balance sum qty quantity
     count size length duration elapsed latency offset score population revenue salary cpt ndc loinc snomed pmid article
     articles section rule law act decree directive regulation protocol chapter promo coupon discount

@@ -64,7 +64,7 @@ words:
     signore dottore professor professore professoressa avvocato ingegnere architetto don padre suor fra giudice agente
     ispettore maresciallo capitano tenente colonnello generale presidente ministro sindaco senatore onorevole infermiere
     infermiera zio zia nonno nonna re regina papa conte duca principe vescovo cardinale
-  greeting: ciao salve buongiorno buonasera gentile gentilissimo gentilissima egregio caro cara saluti cordialmente grazie
+  greeting: ciao salve buongiorno buonasera gentile gentilissimo gentilissima egregio caro cara saluti cordiali distinti cordialmente grazie
   kin: >
     moglie marito madre mamma papà figlio figlia fratello sorella cugino cugina nipote fidanzato fidanzata compagno
     compagna suocero suocera cognato cognata genero nuora coniuge figli
@@ -166,4 +166,4 @@ patterns:
   VEHICLE_ID: ['\b[A-Z]{2} ?\d{3} ?[A-Z]{2}\b']
   AGE:
     - (?i)(?<![\w.,])(?<!da )(?<!per )({{old}})(?= ?(?:anni(?! fa)|enne|aa\b))
-    - (?i)\b(?:et[àa]|di anni)(?:\ di)?\W{1,4}({{old}})\b
+    - (?i)\b(?:et[àa]|di anni|(?<=, )anni(?= \d))(?:\ di)?\W{1,4}({{old}})\b

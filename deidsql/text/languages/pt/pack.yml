@@ -42,7 +42,7 @@ words:
 
   honorific: sr sra srta dra dona dom senhor senhora exmo exma
   title: >
-    doutor doutora professor professora eng engenheiro engenheira enf enfermeiro enfermeira padre frei juiz juíza agente
+    seu doutor doutora professor professora eng engenheiro engenheira enf enfermeiro enfermeira padre frei juiz juíza agente
     delegado delegada inspetor sargento capitão tenente coronel general presidente ministro ministra prefeito prefeita
     governador governadora senador senadora deputado deputada vereador secretário tio tia avô avó advogado advogada rei
     rainha papa
