@@ -9,7 +9,6 @@ from deidsql.text.lexicon import ORDINARY, PROPER, Entry, Lexicon
 
 _LETTERS = r"[^\W\d_]++"
 _SENTENCE_END = re.compile(r"[.!?\n:|•*\"(\[>;«¿¡„]|- ")
-_STOPS = (".", ". ", ".-")
 _NO_ENTRY = Entry("stop")
 _NO_ROLES: Roles = frozenset()
 
@@ -37,8 +36,7 @@ class Word:
         # The roles of the word before, if only a space comes between.
         self.before: Roles = self.previous.roles if gap == " " else _NO_ROLES
         # Whether it is the first of a sentence, line or field, where any word takes a capital.
-        is_shortened = gap in _STOPS and (len(self.previous.text) == 1 or "short_form" in self.previous.roles)
-        self.opens = not self.index or (gap != " " and not is_shortened and bool(_SENTENCE_END.search(gap)))
+        self.opens = not self.index or (gap != " " and _is_break(gap, self.previous))
         self.capital = text[:1].isupper() and (len(text) == 1 or not text.isupper())  # as written, or as restored
         self.caseless = not self.capital  # in lower case, or all in capitals
         self.label = ""  # from the pipeline
@@ -124,6 +122,11 @@ def _phrases(pack: Pack) -> dict[tuple[str, str], list[tuple[list[str], Roles]]]
         if len(parts := phrase.split()) > 1:
             phrases[parts[-2], parts[-1]].append((parts[-3::-1], roles - {"region"}))
     return dict(phrases)
+
+
+def _is_break(gap: str, previous: Word) -> bool:
+    is_shortened = gap in (".", ". ", ".-") and (len(previous.text) == 1 or "short_form" in previous.roles)
+    return not is_shortened and bool(_SENTENCE_END.search(gap))
 
 
 def _restore_capitals(words: list[Word]) -> None:

@@ -95,9 +95,10 @@ def _is_a_proper_noun(word: Word, pack: Pack) -> bool:
 
 
 def _windows(passage: Passage) -> Iterator[tuple[int, int]]:
+    addresses = [found for found in passage.evidence if found.entity == "ADDRESS"]
     start = end = -1
     for word in passage.notable:
-        if not _is_in_doubt(word, passage.pack):
+        if not _is_in_doubt(word, passage.pack) or any(found.start <= word.start < found.end for found in addresses):
             continue
         first, last = [word, *word.earlier(_REACH)][-1], [word, *word.later(_REACH)][-1]
         left = first.start if first.previous else 0
@@ -122,8 +123,10 @@ def _is_in_doubt(word: Word, pack: Pack) -> bool:
     # Where headings take capitals, a label counts only beside other signs, and those often settle it alone.
     if word.kind in PROPER:  # Madison is a town too
         return (word.follows(*TOWARDS, "the") and not word.beside.capital) or (not word.sure and word.opens)
-    is_pointed_at = word.listed or word.follows(*TOWARDS) or cue_before(word) > NONE
-    return word.kind == "either" or "landscape" in word.roles or (is_pointed_at and not word.opens)
+    if word.kind == "either":
+        return word.listed or word.sure or not word.opens or word.beside.capital
+    is_pointed_at = not word.opens and (word.listed or word.follows(*TOWARDS) or cue_before(word) > NONE)
+    return is_pointed_at or "landscape" in word.roles
 
 
 def _is_a_whole_name(given: Word, surname: Word) -> bool:
