@@ -50,7 +50,7 @@ def _is_turned(surname: Word, given: Word) -> bool:
         return False
     is_a_surname = surname.kind in PROPER or (surname.surname and surname.kind == "either") or cue_before(surname) > 0
     is_given = _is_an_initial(given) if given.is_initial else given.given and given.kind in ("name", "either", "thing")
-    is_written_so = (surname.capital and given.capital) or (surname.text + given.text).isupper()
+    is_written_so = (surname.capital and given.capital) or (surname.text.isupper() and not given.text.islower())
     return is_written_so and ("birth" in given.next.roles or (is_given and is_a_surname))
 
 
