@@ -23,6 +23,7 @@ _FOR_MANY_ROWS = {
     " -XX:InitialTenuringThreshold=1 -XX:MaxTenuringThreshold=1 -XX:-UseAdaptiveSizePolicyFootprintGoal"
     " -Darrow.enable_unsafe_memory_access=true",  # no second check of bounds for each value that a UDF gets
     "spark.buffer.pageSize": "4m",  # the collector copies larger pages to and fro
+    "spark.sql.inMemoryColumnarStorage.compressed": "false",  # it takes longer than reading the source
 }
 _FEW_BYTES = 8_000_000
 

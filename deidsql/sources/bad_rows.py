@@ -40,12 +40,8 @@ def fault(table: SourceTable, column: str, reason: str, record: Column) -> Colum
 def admit(table: SourceTable, rows: DataFrame, streaming: bool, earlier: tuple[float, float]) -> Admitted:
     """The good rows, unless the bad ones are more than the source allows."""
     bad = F.col(BAD)
-    first = F.min(F.struct(bad.file, bad.position)).alias("first")
-    kinds = rows.groupBy(bad.getField("column").alias("column"), bad.reason.alias("reason"))
-    tallies = kinds.agg(F.count("*").alias("rows"), first).collect()
-    read = sum(tally.rows for tally in tallies)
-    set_aside = sum(tally.rows for tally in tallies if tally.reason)
-    faults = sorted((tally for tally in tallies if tally.reason not in (None, LATE)), key=lambda tally: -tally.rows)
+    read, set_aside = rows.agg(F.count("*"), F.count(bad)).collect()[0]
+    faults = _faults(rows) if set_aside else []
     faulty = sum(tally.rows for tally in faults)
 
     if faults:
@@ -58,6 +54,14 @@ def admit(table: SourceTable, rows: DataFrame, streaming: bool, earlier: tuple[f
             limit = f"{head}, more than `max_bad_rows` ({table.max_bad_rows * 100:g}%)"
             raise DeidsqlError(limit, *lines, "or raise that limit", place=table.place)
     return Admitted(rows.where(bad.isNull()).drop(BAD), read, set_aside, faulty)
+
+
+def _faults(rows: DataFrame) -> list[Row]:
+    """For each column and reason, how many rows and the first of them. The commonest come first."""
+    bad = F.col(BAD)
+    kinds = rows.where(bad.reason != LATE).groupBy(bad.getField("column").alias("column"), bad.reason.alias("reason"))
+    tallies = kinds.agg(F.count("*").alias("rows"), F.min(F.struct(bad.file, bad.position)).alias("first"))
+    return sorted(tallies.collect(), key=lambda tally: -tally.rows)
 
 
 def _describe(tally: Row) -> str:
