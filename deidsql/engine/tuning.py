@@ -20,8 +20,7 @@ _FOR_MANY_ROWS = {
     "spark.driver.extraJavaOptions": f"{_JVM} -XX:Tier4InvocationThreshold=100000"
     " -XX:Tier4MinInvocationThreshold=12000 -XX:Tier4CompileThreshold=300000 -XX:Tier4BackEdgeThreshold=400000"
     # Rows that wait to be sorted are copied once, and the heap does not give back pages that it will need again.
-    " -XX:InitialTenuringThreshold=1 -XX:MaxTenuringThreshold=1 -XX:-UseAdaptiveSizePolicyFootprintGoal"
-    " -Darrow.enable_unsafe_memory_access=true",  # no second check of bounds for each value that a UDF gets
+    " -XX:InitialTenuringThreshold=1 -XX:MaxTenuringThreshold=1 -XX:-UseAdaptiveSizePolicyFootprintGoal",
     "spark.buffer.pageSize": "4m",  # the collector copies larger pages to and fro
     "spark.sql.inMemoryColumnarStorage.compressed": "false",  # it takes longer than reading the source
 }
