@@ -86,6 +86,11 @@ def unless_missing() -> Iterator[None]:
             raise
 
 
+def estimated_bytes(rows: Any) -> int:
+    """What Spark's planner expects, which is a huge number where it cannot tell."""
+    return int(str(rows._jdf.queryExecution().optimizedPlan().stats().sizeInBytes()))
+
+
 def with_metrics(rows: Any, name: str) -> tuple[DataFrame, Callable[[], dict[str, int]]]:
     """The rows, and what was observed under that name once they are written. Delta leaves an `Observation` empty."""
     spark, execution = rows.sparkSession, rows._jdf.queryExecution()

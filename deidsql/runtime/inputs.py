@@ -12,8 +12,9 @@ from deidsql.engine.columns import arrow_function, pandas_function
 from deidsql.engine.confined import refuse_variables
 from deidsql.engine.engine import Engine, Once, Scratch
 from deidsql.engine.failures import explained
+from deidsql.engine.jvm import estimated_bytes
 from deidsql.engine.newer_sql import query_of
-from deidsql.engine.session import cores
+from deidsql.engine.session import cores, has_jvm
 from deidsql.errors import DeidsqlError
 from deidsql.pipelines import locate
 from deidsql.project.nesting import quote
@@ -38,6 +39,8 @@ from deidsql.text.pipeline import first_model
 from deidsql.udfs.bind import UdfContext, bind
 from deidsql.udfs.call import UdfCall
 from deidsql.udfs.needs import needs_key
+
+_LITTLE_TEXT = 500_000  # bytes; a second worker would take longer to load its pipeline than one takes to read them
 
 
 class Inputs:
@@ -117,14 +120,11 @@ class Inputs:
         spark, given = self.spark, given or {}
         for call in query.udfs:
             self._engine.once(("function", call.name), partial(self._register, call))
-        # One file is often one task, and NER would then have one core.
-        spread = any(call.reads_text for call in query.udfs)
+        reads_text = any(call.reads_text for call in query.udfs)
         views = {}
         for name, view in {**query.sources, **query.models}.items():
             rows = given[name] if name in given else self.relation(name).rows
-            views[view] = self.scratch.view(
-                rows.repartition(self.once("cores", partial(cores, spark))) if spread else rows
-            )
+            views[view] = self.scratch.view(self._spread(rows) if reads_text else rows)
 
         def run(sql: str) -> DataFrame:
             refuse_variables(spark, sql)
@@ -180,6 +180,12 @@ class Inputs:
             project_udfs=project.udfs,
             is_erased=self.erasures.holds if call.reads_text and needs_key(call) else None,
         )
+
+    def _spread(self, rows: DataFrame) -> DataFrame:
+        """One file is often one task, and NER would then have one core."""
+        if has_jvm(self.spark) and estimated_bytes(rows) < _LITTLE_TEXT:
+            return rows
+        return rows.repartition(self.once("cores", partial(cores, self.spark)))
 
     def _register(self, call: UdfCall) -> None:
         """The function is dropped when the command ends, so that a borrowed session keeps no subkey."""
