@@ -19,6 +19,7 @@ from deidsql.storage.table import Table
 NO_STATISTICS = {"delta.dataSkippingNumIndexedCols": "0"}
 # Some platforms turn them on by default. A replaced row then stays in its file, where no VACUUM reaches it.
 _NO_DELETION_VECTORS = {"delta.enableDeletionVectors": "false"}
+DEFAULTS = NO_STATISTICS | _NO_DELETION_VECTORS
 RETENTION = "delta.deletedFileRetentionDuration"
 _MAPPING = "delta.columnMapping.mode"
 ORDERED = (T.NumericType, T.StringType, T.DateType, T.TimestampType)
@@ -95,7 +96,7 @@ class SqlTable(Table):
         return self.spark.sql(f"DESCRIBE HISTORY {self.sql}")
 
     def _writer(self, rows: DataFrame, properties: Mapping[str, str]) -> DataFrameWriterV2:
-        properties = {**NO_STATISTICS, **_NO_DELETION_VECTORS, **properties}
+        properties = {**DEFAULTS, **properties}
         odd_names = re.search(r'"name":"[^"]*([ ,;{}()=]|\\[nt])', rows.schema.json())
         if odd_names or _MAPPING in self.properties():
             properties[_MAPPING] = "name"

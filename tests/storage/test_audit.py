@@ -13,6 +13,7 @@ from deidsql.storage.by_path.delta import DeltaTable
 from deidsql.storage.by_path.files import LocalLocation
 from deidsql.storage.by_path.log import plain
 from deidsql.storage.by_path.store import FolderStore
+from deidsql.storage.delta import DEFAULTS
 
 
 @pytest.fixture
@@ -39,7 +40,9 @@ def test_spark_and_arrow_write_and_read_the_same_records(store, monkeypatch):
         seconds=1.5,
     )
     records = [full, store.record("load")]
-    audit.append(store, records)  # Spark makes the table
+    with monkeypatch.context() as through_spark:
+        through_spark.setattr(DeltaTable, "append_without_spark", lambda *_: False)
+        audit.append(store, records)
     table.set_properties({"delta.checkpointInterval": "1"})
     with monkeypatch.context() as without_spark:
         without_spark.delattr(Engine, "spark")
@@ -71,7 +74,7 @@ def test_delta_makes_every_tenth_commit_so_that_the_log_has_checkpoints(store):
 
 def test_what_takes_delta_is_left_to_it(spark, tmp_path):
     table, rows = DeltaTable(lambda: spark, LocalLocation(str(tmp_path))), pa.table({"id": [3]})
-    assert not table.append_without_spark(rows)
+    assert table.append_without_spark(rows) and table.read().collect() == [(3,)] and table.properties() == DEFAULTS
     table.replace(spark.sql("select 1L as id"), {})
     table.overwrite(spark.sql("select 2L as id"))
     assert not table.append_without_spark(pa.table({"other": [3]}))

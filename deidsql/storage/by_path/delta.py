@@ -15,8 +15,8 @@ from deidsql.engine.session import setting
 from deidsql.project.nesting import quote
 from deidsql.storage.by_path.files import LocalLocation
 from deidsql.storage.by_path.history import delete_log_before, delete_unused_files, require_checkpoint
-from deidsql.storage.by_path.log import Plain, plain
-from deidsql.storage.delta import RETENTION, SqlTable
+from deidsql.storage.by_path.log import Plain, before_first, plain
+from deidsql.storage.delta import DEFAULTS, RETENTION, SqlTable
 
 _TAG = "spark.databricks.delta.commitInfo.userMetadata"
 # A commit under these writes a checkpoint with no trace of removed files.
@@ -48,6 +48,8 @@ class DeltaTable(SqlTable):
         return found.files if (found := self._plain()) else []
 
     def append_without_spark(self, rows: pa.Table) -> bool:
+        if isinstance(self.location, LocalLocation) and not self.exists():
+            return before_first(Path(self.location.path), rows.schema, DEFAULTS).append(rows)
         return found.append(rows) if (found := self._plain()) else False
 
     def _plain(self) -> Plain | None:

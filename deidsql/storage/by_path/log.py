@@ -32,7 +32,8 @@ class Plain:
         """False, with nothing changed, if it takes Delta: for other columns, newer rules, or a race that was lost."""
         same_columns = json.loads(self.metadata["schemaString"]) == from_arrow_schema(rows.schema).jsonValue()
         # Delta writes a checkpoint only with a commit of its own. Without any, readers would replay the whole log.
-        if not same_columns or self.protocol["minWriterVersion"] > 2 or (self.version + 1) % _CHECKPOINT_EVERY == 0:
+        needs_checkpoint = self.version >= 0 and (self.version + 1) % _CHECKPOINT_EVERY == 0
+        if not same_columns or self.protocol["minWriterVersion"] > 2 or needs_checkpoint:
             return False
         sink, now = pa.BufferOutputStream(), time.time_ns() // 1_000_000
         pq.write_table(rows, sink, write_statistics=False)
@@ -40,11 +41,27 @@ class Plain:
         commit = {"timestamp": now, "operation": "WRITE", "operationParameters": {"mode": "Append"}}
         add = {"path": file.name, "partitionValues": {}, "size": len(content), "modificationTime": now}
         actions = [{"commitInfo": commit | {"isBlindAppend": True}}, {"add": add | {"dataChange": True}}]
+        if self.version < 0:
+            (self.folder / "_delta_log").mkdir(parents=True, exist_ok=True)
+            actions += [{"protocol": self.protocol}, {"metaData": self.metadata}]
         lines = "".join(f"{json.dumps(action)}\n" for action in actions)
         _write(file, content)
         if not (done := add_to_log(self.folder, f"{self.version + 1:020}.json", lines.encode())):
             file.unlink()
         return done
+
+
+def before_first(folder: Path, schema: pa.Schema, properties: dict[str, str]) -> Plain:
+    """A table that its first append makes."""
+    metadata = {
+        "id": str(uuid.uuid4()),
+        "format": {"provider": "parquet", "options": {}},
+        "schemaString": from_arrow_schema(schema).json(),
+        "partitionColumns": [],
+        "configuration": properties,
+        "createdTime": time.time_ns() // 1_000_000,
+    }
+    return Plain(folder, -1, {"minReaderVersion": 1, "minWriterVersion": 2}, metadata, [])
 
 
 def add_to_log(folder: Path, name: str, content: bytes) -> bool:
