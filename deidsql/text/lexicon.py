@@ -73,6 +73,8 @@ class Lexicon:
         if "modal" in roles or ("calendar" in roles and common):
             return Entry("either", given=True, common=common, roles=roles)
         entry = self._listed(word, given or surname, common, roles) or self._inferred(written, given or surname, common)
+        if self.pack.capitalises_nouns and written.endswith("s") and not entry.sure and len(word) > 4:
+            entry = owner if (owner := self.entry(written[:-1])).kind == "name" else entry  # Merkels
         if _PREFIXED.fullmatch(written):
             entry = Entry("name", True, "person")
         if entry.kind == "unknown" and (humped := _HUMPED.search(written)):  # TypeError, HFrEF
@@ -242,6 +244,6 @@ def _is_doubtful(sense: str, certainty: float, ranks: list[int]) -> bool:
 def _is_run_together(word: str) -> bool:
     """As in the logins jsmith and mariagarcia."""
     common, surnames = faker_lists.common_names(), faker_lists.surnames()
-    if 5 < len(word) < 25 and word[1] not in "aeiou" and word[1:] in surnames:
+    if 5 < len(word) < 25 and (word[1:] in common or (word[1] not in "aeiou" and word[1:] in surnames)):
         return True
     return any(word[:cut] in common and word[cut:] in surnames for cut in range(3, min(len(word), 25) - 3))

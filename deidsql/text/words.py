@@ -140,8 +140,8 @@ def _restore_capitals(words: list[Word]) -> None:
             word.capital = word.sure or (word.text.isupper() and len(word.text) > 3)
         elif word.kind == "unknown":  # Chinese and Arabic have no capitals
             word.capital = word.lower == word.text.upper() or (is_understood and careless and word.sure)
-        word.capital |= word.text[1:2] == "'" and word.text[2:].istitle()  # d'Estaing
-        if (first := word.leader).kind in ORDINARY:
+        word.capital |= word.text.partition("'")[2].istitle()  # d'Estaing, dell'Acqua
+        if (first := word.previous).kind in ORDINARY or word.gap not in (" ", "-", "_"):
             continue
         is_uncased = careless or (first.text + word.text).isupper() or (first.capital and first.opens)
         if is_uncased and _vouch_for_each_other(first, word):
@@ -151,6 +151,7 @@ def _restore_capitals(words: list[Word]) -> None:
 def _vouch_for_each_other(first: Word, second: Word) -> bool:
     if first.kind in PROPER and second.kind in PROPER:
         return first.sure or second.sure or first.given
-    return (
-        first.given and (second.surname or (second.sure and second.kind in PROPER)) and (first.sure or not second.given)
-    )
+    if first.kind in PROPER or (first.sure and second.sure):
+        return first.given and (second.surname or second.kind in PROPER)
+    is_a_surname = second.surname or (second.sure and second.kind in PROPER)
+    return first.given and is_a_surname and (first.sure or not second.given)

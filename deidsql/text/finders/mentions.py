@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from deidsql.text.finders import Passage
+from deidsql.text.languages.pack import Pack
 from deidsql.text.lexicon import ORDINARY, PROPER, Entry
 from deidsql.text.resolve import LIKELY, Evidence, resolve
 from deidsql.text.spans import blank
@@ -32,7 +33,7 @@ def find_mentions(passage: Passage) -> Iterator[Evidence]:
     for match in _WORD.finditer(rest) if names or not left.isdisjoint(map(str.lower, initials)) else ():
         entity = "PERSON" if match[0] in initials else names.get(match[0].lower())
         # After Mark Bell, "Bell" is he. "mark" is not, unless the writer uses no capitals.
-        if entity and (match[0][0].isupper() or entry(match[0]).kind == "name" or text.islower()):
+        if entity and (match[0][0].isupper() or _is_no_word(entry(match[0]), passage.pack) or text.islower()):
             yield Evidence(*match.span(), entity, LIKELY, "a further mention")
     codes = {value.lower(): entity for value, entity in values if entity not in _FOUND_ANYWAY and value[3:]}
     for match in _TOKEN.finditer(rest) if codes else ():
@@ -41,8 +42,15 @@ def find_mentions(passage: Passage) -> Iterator[Evidence]:
             yield Evidence(*match.span(), entity, LIKELY, "a further mention")
 
 
+def _is_no_word(word: Entry, pack: Pack) -> bool:
+    if pack.capitalises_nouns:  # an unfamiliar word with no capital is an adjective
+        return word.kind == "name"
+    return word.kind not in ("stop", "word", "either") or (word.sure and word.sense == "person")
+
+
 def _names_it(word: Entry, value: str, entity: str) -> bool:
     """In "Baxter-Therapie" and "Mercy Hospital" the second word is no one, wherever else it stands."""
-    if entity != "PERSON" or "-" in value:
+    if entity != "PERSON":
         return word.kind in PROPER or (word.kind == "either" and entity != "LOCATION")
-    return word.kind != "stop" and not word.roles & {"particle", "title", "ward", "person"}
+    is_a_noun = "-" in value and word.kind == "word" and word.sure and not word.surname
+    return word.kind != "stop" and not is_a_noun and not word.roles & {"particle", "title", "ward", "person"}

@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 
 from deidsql.text.entities import ENTITIES, Find
 from deidsql.text.finders import Passage
-from deidsql.text.finders.proper_nouns.cues import NONE, cue_before
+from deidsql.text.finders.proper_nouns.cues import NONE, acts, cue_before
 from deidsql.text.finders.proper_nouns.places import TOWARDS, is_region
 from deidsql.text.languages.pack import Pack
 from deidsql.text.lexicon import ORDINARY, PROPER
@@ -91,7 +91,7 @@ def _is_a_proper_noun(word: Word, pack: Pack) -> bool:
         return word.kind != "word" or not word.leader.capital or word.previous.opens
     if word.rank == UNSEEN:  # mostly a term of some trade
         return bool(pack.shape("town_ending").search(word.lower))
-    return word.rank > _RARE_NOUN or word.listed
+    return word.rank > _RARE_NOUN or word.listed or word.follows(*TOWARDS)
 
 
 def _windows(passage: Passage) -> Iterator[tuple[int, int]]:
@@ -125,7 +125,7 @@ def _is_in_doubt(word: Word, pack: Pack) -> bool:
         return (word.follows(*TOWARDS, "the") and not word.beside.capital) or (not word.sure and word.opens)
     if word.kind == "either":
         return word.listed or word.sure or not word.opens or word.beside.capital
-    is_pointed_at = not word.opens and (word.listed or word.follows(*TOWARDS) or cue_before(word) > NONE)
+    is_pointed_at = not word.opens and (word.listed or word.follows(*TOWARDS) or cue_before(word) > NONE or acts(word))
     return is_pointed_at or "landscape" in word.roles
 
 

@@ -133,6 +133,8 @@ patterns:
   promise: ['(?i:ad+res+|addr|street|residence)e?\b[^\d\n.\0]{0,30}?\s?', '<<address>>(?: \w+){0,4}? (?:<<at to in>>|on):?\s']
   promised_street:
     - '\b{{promise}}(?<=[\s"''*])({{number}},? {{links}}{{name}}(?: {{name}}){0,3}|(?:{{name}} {{links}}){1,4}{{no_year}}{{number}})'
+  # A line that is a number and a name, above a line with a postcode.
+  street_line: ['(?m:^){{number}}(?: \p{Lu}[\p{L}''.-]{0,30}+){1,4}(?=,?\r?\n\p{Lu}[^\n]{0,40}\d{4})']
 
   # What stands before it, matched backwards.
   units_before: ['(?r)(?:(?:{{unit}}|{{number}}),?[ \n]){0,3}{{unit_word}}?\Z']

@@ -31,6 +31,7 @@ def find_addresses(passage: Passage) -> Iterator[Evidence]:
     text, shape, anchors = passage.rest, passage.pack.shape, list(_by_street_words(passage))
     if DIGIT.search(text):
         anchors += [*_streets_then_numbers(passage), *_numbers_then_streets(passage)]
+        anchors += as_finds(shape("street_line").finditer(text) if "\n" in text else (), "ADDRESS")
     if _MAY_HOLD_A_POSTCODE.search(text):
         yield from by_shape(shape("lone_postcode").finditer(text), "POSTAL_CODE")
     for word in passage.notable if "compounds" in passage.pack.traits else ():
@@ -88,7 +89,8 @@ def _numbers_then_streets(passage: Passage) -> Iterator[Find]:
         if number := is_numbered and house.search(before(passage.rest, first.start, 24)):
             run = [first, *takewhile(lambda word: word.capital and word.gap in (" ", "-"), first.later(3))]
             is_named = any(word.kind in PROPER or word.listed or "way" in word.roles for word in run)
-            is_alone = len(run) == 1 and not (first.roles or first.lower.endswith("s") or first.beside.kind == "word")
+            is_counted = first.lower.endswith("s") or (first.beside.kind == "word" and first.beside.lower.endswith("s"))
+            is_alone = len(run) == 1 and not (first.roles or is_counted)
             if (is_named or is_alone) and first.kind not in ("stop", "thing", "region"):
                 yield Find(first.start - len(number[1] or number[2]), run[-1].end, "ADDRESS")
 

@@ -10,7 +10,7 @@ from deidsql.text.words import Word
 
 _DOTTED = re.compile(r"(?<![\w.])[^\W\d_a-z]\.(?:-?[^\W\d_a-z]\.){1,3}(?!\w)")
 # The sentence goes on after the full stop, and not with a species, as in E. coli.
-_GOES_ON = re.compile(r"""(?<= )(?<!\b\w\. )\w\.(?:[,']| \(| (?=([a-z]+)))""")
+_GOES_ON = re.compile(r"""(?<![^ ])(?<!\b\w\. )\w\.(?:[,']| \(| (?=([a-z]+)))""")
 
 
 def find_initials(passage: Passage) -> Iterator[Evidence]:
@@ -29,7 +29,8 @@ def _is_someone(letters: Word, passage: Passage) -> bool:
     """One or two letters that sign, are greeted or spoken to, or do what only people do."""
     after, is_pair = letters.next, len(letters.text) == 2
     goes_on = _GOES_ON.match(passage.rest, letters.start)
-    if goes_on and (not goes_on[1] or after.kind == "stop" or passage.pack.shape("past").search(after.text)):
+    is_no_species = after.kind == "stop" or "action" in after.roles or passage.pack.shape("past").search(after.text)
+    if goes_on and (not goes_on[1] or is_no_species):
         return True
     if letters.roles & {"letter", "abbreviation", "title"} or (is_pair and letters.kind == "stop"):
         return False

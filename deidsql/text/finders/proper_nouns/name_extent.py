@@ -26,6 +26,7 @@ def last_word(start: Word, pack: Pack) -> Word:
     last = start
     for word in start.later(_LONGEST):
         if word.roles & {"particle", "and"} == {"particle"} and not word.capital and _adjoins(word):
+            last = word if word.surname and word.is_tagged else last  # Thanh le
             continue
         if not ((_adjoins(word) and _follows(word, pack)) or (word.previous is start and _is_turned(start, word))):
             break
@@ -40,17 +41,25 @@ def _adjoins(word: Word) -> bool:
         return (left.text.isupper() and word.kind in PROPER) or len(left.text + word.text) < 7
     is_a_nickname = (' "', '" ') in ((word.gap, word.next.gap), (left.gap, word.gap))
     is_shortened = word.gap in (".", ". ", ".-") and len(left.text) == 1
-    is_elided = word.gap in ("'", " '") and "particle" in left.roles
+    is_elided = (word.gap in ("'", " '") and "particle" in left.roles) or word.gap + word.text == " 't"
     return word.gap in (" ", "-", "  ", "_", "+", "^") or is_shortened or is_elided or is_a_nickname
 
 
 def _is_turned(surname: Word, given: Word) -> bool:
     """As in "Stone, Maria" and "Okafor, G."."""
-    if given.gap not in (", ", ",") or surname.roles & {"title", "person", "greeting"}:
+    if given.gap not in (", ", ","):
         return False
-    is_a_surname = surname.kind in PROPER or (surname.surname and surname.kind == "either") or cue_before(surname) > 0
-    is_given = _is_an_initial(given) if given.is_initial else given.given and given.kind in ("name", "either", "thing")
-    is_written_so = (surname.capital and given.capital) or (surname.text.isupper() and not given.text.islower())
+    cue = cue_before(surname)
+    if surname.roles & {"title", "person", "greeting"} and cue < SURE:  # but "Name: Pope, Alice"
+        return False
+    is_a_surname = surname.kind in PROPER or (surname.surname and surname.kind == "either") or cue > NONE
+    if given.is_initial:
+        is_given = _is_an_initial(given)
+    elif cue >= LIKELY:  # "Patient: Carter, Jordan"
+        is_given = given.given and given.kind != "stop"
+    else:
+        is_given = given.given and (given.kind in ("name", "either", "thing") or surname.is_tagged)
+    is_written_so = all(word.capital or word.text.isupper() for word in (surname, given))
     return is_written_so and ("birth" in given.next.roles or (is_given and is_a_surname))
 
 
@@ -67,8 +76,10 @@ def _precedes(word: Word, name: Word, pack: Pack) -> bool:
     if "also_a_name" in word.roles and word.capital and not (name.kind == "name" and name.given and name.common):
         return True  # "He Long", but not "So Maria called"
     if "particle" in word.roles:  # the language's own "de" needs the pipeline's word, a title or a capital
-        is_within = word.is_tagged and (word.capital or word.previous.is_tagged)
-        return word.kind != "stop" or is_within or cue_before(word) == SURE
+        earlier = word.previous.previous if word.follows("particle") else word.previous
+        is_within = word.is_tagged and (word.capital or earlier.is_tagged or "title" in earlier.roles)
+        is_marked = word.capital and (not word.opens or "particle" in name.roles)
+        return word.kind != "stop" or is_within or is_marked or cue_before(word) == SURE
     if not word.capital or len(word.text) == 1:
         return _is_an_initial(word) or name.gap == "^" or (len(word.text) == 1 and name.gap == ". " and name.caseless)
     if word.kind == "stop":  # "with An Li", but not "on Monday Okoro"
@@ -84,17 +95,20 @@ def _precedes(word: Word, name: Word, pack: Pack) -> bool:
 
 def _follows(word: Word, pack: Pack) -> bool:
     left, after = word.previous, word.next
-    if _NUMERAL.fullmatch(word.text) or word.gap in ("/", " '") or _is_an_initial(word):
+    if _NUMERAL.fullmatch(word.text) or "suffix" in word.roles or word.gap in ("/", " '") or _is_an_initial(word):
         return True  # Louis XIV
     if len(word.text) == 1:  # in a chat, most small letters are words
-        return after.capital if word.capital else left.caseless and (word.is_dotted or word.text in "bcdfghjklmpqtvz")
+        is_between = word.beside.kind in PROPER and after.sure  # maria r gonzalez
+        is_no_word = word.text in "bcdfghjklmpqtvz" or (word.text == "s" and after.kind in (*PROPER, "stop"))
+        is_a_letter = word.is_dotted or is_no_word or (is_between and word.text not in "inuw")
+        return after.capital if word.capital else left.caseless and is_a_letter
     if left.is_initial and left.leader.text.isupper() and word.text.isupper():
         return word.kind != "stop"  # JOHN Q PUBLIC
     is_a_label = after.gap.startswith((":", "=")) and word.kind in ORDINARY  # Name: Ana Phone: …
     if is_a_label or (word.roles & {"named_after", "only_named_after", "title", "ward"} and not word.surname):
         return word.beside.capital and after.surname
     if not word.capital:
-        return _caseless_follows(word)
+        return _caseless_follows(word, pack)
     if pack.capitalises_nouns and word.kind not in PROPER:
         return word.kind != "stop" and (left.given or left.is_initial or word.listed)
     if word.kind == "stop":  # after an initial, it may start the next sentence
@@ -104,14 +118,15 @@ def _follows(word: Word, pack: Pack) -> bool:
     return word.kind != "word" or len(word.text) == 2 or is_bound or not word.beside.capital
 
 
-def _caseless_follows(word: Word) -> bool:
+def _caseless_follows(word: Word, pack: Pack) -> bool:
     left = word.previous
-    if word.gap == "-" and (len(left.text + word.text) < 10 or word.surname):
+    if word.gap == "-" and (len(left.text + word.text) < 11 or word.surname):
         return True  # Ji-woo
     if word.kind == "stop" or (not left.caseless and not word.text.isupper()):  # this writer uses capitals
-        return False
+        return word.kind in PROPER and word.sure and (word.listed or pack.capitalises_headings)
     is_short = len(left.text) == 1 or len(left.text + word.text) < 6  # d. price, li na
-    if word.kind in PROPER or word.is_tagged or (word.listed and is_short):
+    is_a_surname = word.surname and left.given and word.kind != "word"
+    if word.kind in PROPER or word.is_tagged or (word.listed and is_short) or is_a_surname:
         return True
     # A second word is likely after a given name, and a third is not.
     return left.given and not left.leader.capital and (word.kind == "either" or (word.kind == "word" and not word.sure))

@@ -6,6 +6,7 @@ from deidsql.text.finders import Passage
 from deidsql.text.finders.proper_nouns.cues import NONE, acts, cue_before
 from deidsql.text.finders.proper_nouns.name_extent import first_word, last_word
 from deidsql.text.finders.proper_nouns.places import TOWARDS
+from deidsql.text.languages.pack import Pack
 from deidsql.text.lexicon import ORDINARY, PROPER, Kind
 from deidsql.text.resolve import LIKELY, SURE, WEAK, Evidence
 from deidsql.text.vocabulary import UNSEEN
@@ -83,7 +84,7 @@ def _weight_of_signs(word: Word, cue: int, passage: Passage) -> int:
         (-1, word.label == "LOCATION"),
         # How it is written.
         (2, is_inside),
-        (5 if is_alone and _stands_as_a_name(word, cue) else 1, is_alone),
+        (5 if is_alone and _stands_as_a_name(word, cue, pack) else 1, is_alone),
         (6, word.lower == word.text.upper()),  # in a script with no capitals
         (-2, in_heading),
         (-1, len(word.text) < 3),
@@ -111,19 +112,22 @@ def _weight_of_signs(word: Word, cue: int, passage: Passage) -> int:
     return sum(weight for weight, holds in signs if holds)
 
 
-def _stands_as_a_name(word: Word, cue: int) -> bool:
+def _stands_as_a_name(word: Word, cue: int, pack: Pack) -> bool:
     """A listed name with the only capital around, unless it reads as a country or a month: from Jordan, in April."""
     if word.kind == "region" or "calendar" in word.roles:
         return word.common and (cue == LIKELY or not word.follows(*TOWARDS, "of", "and", "compass", "article"))
-    return word.given and word.gap == " " and not word.follows("article")
+    is_listed = word.given if pack.capitalises_headings else word.listed
+    return is_listed and word.gap == " " and not word.follows("article")
 
 
 def _noun_starts(word: Word, cue: int) -> bool:
     """Where every noun has a capital, a name shows by its neighbours, and by having no article."""
     has_article = word.follows("article") or (word.leader.caseless and word.leader.follows("article"))
-    if word.kind == "name":  # "im Sommer" is no one, nor is the short form "max."
-        is_unexplained = word.is_tagged or not word.follows("article") or word.beside.kind in PROPER
+    if word.kind == "name":  # "die Anna" is someone. "im Sommer" is not, nor is the short form "max."
+        is_unexplained = word.is_tagged or word.given or not word.follows("article") or word.beside.kind in PROPER
         return is_unexplained and not (word.text.islower() and word.is_dotted)
+    if word.given and word.kind != "word" and word.beside.capital and word.next.kind in PROPER:
+        return True
     is_shortened = word.next.gap == ". " and word.next.text.islower()
     if "person" in word.roles or word.sense in ("drug", "illness") or word.text.isupper() or is_shortened:
         return False
@@ -131,7 +135,7 @@ def _noun_starts(word: Word, cue: int) -> bool:
         signs = (word.is_tagged, cue == LIKELY, acts(word), word.listed, _is_listed_with_a_name(word), not has_article)
         return sum(signs) + word.sure + (word.rank < UNSEEN and not word.opens) > 2
     is_doubtful = word.listed or not (word.sure or word.rank == UNSEEN)
-    is_pointed_at = cue == LIKELY or (cue > NONE and (word.is_tagged or word.rank > 50_000))
+    is_pointed_at = cue == LIKELY or acts(word) or (cue > NONE and (word.is_tagged or word.rank > 50_000))
     return word.follows("title") or (not has_article and is_doubtful + word.is_tagged + is_pointed_at > 1)
 
 

@@ -38,14 +38,15 @@ def _is_named_after(name: list[Word], pack: Pack) -> bool:
 def _is_an_eponym(name: list[Word]) -> bool:
     """Crohn, Epstein-Barr and Child-Pugh B, but not Anna Barr."""
     parts = (word for word in name if word.kind != "word" and not word.roles & {"eponym", "particle", "suffix"})
-    is_joined = all(word.gap == "-" or word.is_initial for word in name[1:])
+    is_joined = all(word.gap == "-" or (word.is_initial and not word.is_dotted) for word in name[1:])
     return any("eponym" in word.roles for word in name) and (is_joined or not any(parts))
 
 
 def _stands_for_the_thing(name: list[Word]) -> bool:
     """As in "has Parkinson's" and "Foley removed, on Lasix", but not in "Foley's account"."""
     first, last = name[0], name[-1]
-    if not _is_an_eponym(name) or first.follows("in", "near"):
+    is_a_town = first.follows("in", "near") or (first.kind == "place" and first.follows("at", "from"))
+    if is_a_town or not _is_an_eponym(name):
         return False
     senses = {word.sense for word in (*first.earlier(6), *last.later(6)) if word.kind != "name"}
     is_someone = first.follows("addressing", "telling") or (last.common and "assistant" not in last.roles)
@@ -55,12 +56,19 @@ def _stands_for_the_thing(name: list[Word]) -> bool:
 def _is_a_thing(first: Word, last: Word, passage: Passage) -> bool:
     """Ramipril 5 mg, the Billy bookcase, the Toyota Sienna, an acronym, or an unfamiliar word in a list of drugs."""
     if passage.pack.shape("specification").match(passage.rest, last.end):
-        return not last.common
+        return not last.common and not first.follows("telling")
     is_branded = first.leader.sense == "brand" and first.leader.follows("a", "my", "the")
     if first is not last or is_branded or last.beside.sense == "goods":
         return is_branded or (first.follows("article") and last.beside.sense == "goods")
     is_shouted = first.previous.text.isupper() or first.next.text.isupper()
     if first.text.isupper() and len(first.text) < (4 if first.listed else 5) and not (is_shouted or first.common):
         return not first.follows("addressing", "telling", "it_is")
-    is_familiar, beside = first.listed or (first.kind == "name" and first.sure), first.earlier(2) + first.later(2)
-    return not is_familiar and (first.follows("a", "my") or any(word.sense == "drug" for word in beside))
+    is_familiar = first.listed or (first.kind == "name" and first.sure)
+    return not is_familiar and (first.follows("a", "my") or _is_listed_with_a_drug(first))
+
+
+def _is_listed_with_a_drug(word: Word) -> bool:
+    """As in "metformin and Jardiance", but not in "Oyelaran takes metformin"."""
+    left = word.previous.previous if word.follows("and") else word.previous
+    right = word.next.next if word.precedes("and") else word.next
+    return (left.sense == "drug" and not word.opens) or (right.sense == "drug" and not right.opens)

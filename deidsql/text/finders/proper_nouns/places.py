@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from deidsql.text.faker_lists import regions
 from deidsql.text.finders import Passage
@@ -13,7 +14,12 @@ from deidsql.text.words import Word
 TOWARDS: tuple[Role, ...] = ("in", "near", "from", "at", "to")
 _HYPHENATED = re.compile(r"(?:-(?:on|upon|by|in|under|the|le|la|les|sur|sous|en|am|aan|op)(?=-))+-[^\W\d_]+", re.I)
 # What stands before the preposition that stands before a town.
-_LEADS: dict[Role, set[Role]] = {"of": {"settlement"}, "in": {"home", "care"}, "to": {"travel"}, "from": {"travel"}}
+_LEADS: dict[Role, set[Role]] = {
+    "of": {"settlement"},
+    "in": {"home", "care", "premises"},
+    "to": {"travel"},
+    "from": {"travel"},
+}
 _SERVED = ("women", "children")  # Brigham and Women's, Boston Children's
 _LONGEST = 10
 
@@ -41,8 +47,9 @@ def is_region(run: Run, pack: Pack) -> bool:
 
 
 def _is_capitalised(word: Word) -> bool:
-    is_shouted = word.text.isupper() and (word.kind not in ("word", "either") or _is_a_site(word.beside))
-    return word.kind != "stop" and (word.capital or is_shouted)
+    if word.kind == "stop":  # The Hague
+        return word.capital and word.label == "LOCATION" and not word.opens
+    return word.capital or (word.text.isupper() and (word.kind not in ("word", "either") or _is_a_site(word.beside)))
 
 
 def _is_a_site(word: Word) -> bool:
@@ -55,7 +62,8 @@ def _run_from(first: Word) -> Run:
     for word in first.later(_LONGEST):
         left = word.previous
         is_shortened = word.gap == ". " and (not word.opens or "site" in left.roles)
-        is_link = word.roles & {"particle", "and"} == {"particle"} or ("of" in word.roles and _is_a_site(left))
+        is_of = "of" in word.roles and (_is_a_site(left) or word.label == "LOCATION")
+        is_link = is_of or word.lower == "upon" or word.roles & {"particle", "and"} == {"particle"}
         if left.owns:
             last = word if "saint" in first.roles or left.lower in _SERVED else last
         elif word.gap not in (" ", "-", " & ", "' ") and not is_shortened:
@@ -69,17 +77,20 @@ def _run_from(first: Word) -> Run:
 
 def _site(run: Run, pack: Pack) -> Run:
     """A hospital or the like: by its first or last word, its saint, or the stay that the sentence tells of."""
-    first, last, is_proper = run[0], run[-1], any(word.kind in PROPER for word in run)
+    first, last = run[0], run[-1]
     if first.roles & {"title", "ward"}:
         return []
+    is_an_acronym = first.text.isupper() and first.kind not in ORDINARY and len(run) > 1  # UCLA Medical
+    is_proper = is_an_acronym or any(word.kind in PROPER or (word.kind == "either" and word.sure) for word in run)
     care = last.next.next if last.precedes("site") and last.next.precedes("care") else last.beside
     if "care" in care.roles and (is_proper or not first.opens):
         return [first, care]
     preposition = first.previous.previous if first.follows("the", "my") else first.previous
     is_visited = not first.opens and not preposition.roles.isdisjoint(TOWARDS)
     sites = [word for word in run if _is_a_site(word)]
-    is_cared_for = len(run) > 1 and not pack.capitalises_nouns and (sites[1:] or any("care" in w.roles for w in sites))
-    if (sites and (is_proper or is_cared_for)) or ("saint" in first.roles and len(run) > 1):
+    is_plainly_one = not pack.capitalises_headings or sites[1:] or any("care" in word.roles for word in sites)
+    is_named = is_proper or (len(run) > 1 and is_plainly_one and not pack.capitalises_nouns)
+    if (sites and is_named) or ("saint" in first.roles and len(run) > 1):
         is_whole = is_visited or not sites or sites[-1] is first or sites[-1].precedes("of")
         return run if is_whole else [first, sites[-1]]
     # One is also admitted to the ICU, referred to a person, and born in Canada.
@@ -105,8 +116,9 @@ def _is_called_one(text: str, first: Word, last: Word, pack: Pack) -> bool:
     # MD and PA also follow the names of doctors and their assistants.
     has_a_state = pack.shape("state_after_town").match(text, last.end) and "post" not in last.next.roles
     is_led_to = any(first.previous.follows(*_LEADS.get(role, ())) for role in first.before)
+    is_a_noun = pack.capitalises_nouns and first.kind == "word" and first.label != "LOCATION"
     return bool(
-        ((is_led_to or first.follows("near")) and not (pack.capitalises_nouns and first.kind == "word"))
+        ((is_led_to or first.follows("near")) and not is_a_noun)
         or (has_a_state and (last.kind in PROPER or not last.opens))
         or (first.gap == ": " and ("care" in first.previous.roles or first.previous.lower in ("location", "facility")))
         or (last.kind in PROPER and last.precedes("premises"))
@@ -117,10 +129,10 @@ def _is_called_one(text: str, first: Word, last: Word, pack: Pack) -> bool:
 
 def _caseless_place(word: Word) -> Run:
     """A place that ends with this word, as in "mercy general hospital" or "lives in akron"."""
-    for part in word.earlier(3) if "care" in word.roles else ():
-        if part.kind == "stop" and part.lower != "s":
-            break
-        if part.kind in PROPER or ((part.listed or part.kind not in ORDINARY) and part.follows(*TOWARDS, "saint")):
+    earlier = word.earlier(3) if "care" in word.roles else []
+    for part in reversed(list(takewhile(lambda one: one.kind != "stop" or one.lower == "s", earlier))):
+        is_visited = (part.listed or part.kind not in ORDINARY) and part.follows(*TOWARDS, "saint")
+        if is_visited or part.kind in PROPER or (part.sure and part.given):
             return [part.previous if "saint" in part.previous.roles else part, word]
     is_home = word.kind in PROPER and word.previous.follows("home")
     is_named = is_home or word.kind == "place" or ("town" in word.roles and word.text.isupper())
