@@ -78,7 +78,9 @@ def _precedes(word: Word, name: Word, pack: Pack) -> bool:
     if "particle" in word.roles:  # the language's own "de" needs the pipeline's word, a title or a capital
         earlier = word.previous.previous if word.follows("particle") else word.previous
         is_within = word.is_tagged and (word.capital or earlier.is_tagged or "title" in earlier.roles)
-        is_marked = word.capital and (not word.opens or "particle" in name.roles)
+        is_second = word.leader.capital and word.follows("particle")  # Van der Berg
+        is_first = "particle" in name.roles and (word.capital or word.follows("title"))  # doctor de la Fuente
+        is_marked = is_first or is_second or (word.capital and not word.opens)
         return word.kind != "stop" or is_within or is_marked or cue_before(word) == SURE
     if not word.capital or len(word.text) == 1:
         return _is_an_initial(word) or name.gap == "^" or (len(word.text) == 1 and name.gap == ". " and name.caseless)
