@@ -7,7 +7,7 @@ from pathlib import Path
 from deidsql import text
 
 # Raise it whenever a change of code in text/ may scrub the same text differently.
-_CODE = "7"
+_CODE = "8"
 # Lists of names and places, phone metadata, national numbers, and the choice of language.
 _LIBRARIES = ("faker", "phonenumbers", "presidio-analyzer", "pycld2")
 _FOLDER = Path(text.__file__).parent

@@ -77,6 +77,8 @@ class Lexicon:
             entry = owner if (owner := self.entry(written[:-1])).kind == "name" else entry  # Merkels
         if _PREFIXED.fullmatch(written):
             entry = Entry("name", True, "person")
+        elif entry.kind in ("word", "unknown") and self.pack.shape("surname_ending").search(written):
+            entry = Entry("name", False, "person")  # Hinterhuber, which reads as a compound
         if entry.kind == "unknown" and (humped := _HUMPED.search(written)):  # TypeError, HFrEF
             entry = Entry("thing" if self.entry(humped[1].lower()).kind in ORDINARY else "unknown")
         if not roles and "compounds" in self.pack.traits:

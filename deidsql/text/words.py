@@ -141,11 +141,22 @@ def _restore_capitals(words: list[Word]) -> None:
         elif word.kind == "unknown":  # Chinese and Arabic have no capitals
             word.capital = word.lower == word.text.upper() or (is_understood and careless and word.sure)
         word.capital |= word.text.partition("'")[2].istitle()  # d'Estaing, dell'Acqua
+        if careless and _has_a_middle_initial(given := word.previous.previous, word):
+            given.capital = word.previous.capital = word.capital = True
         if (first := word.previous).kind in ORDINARY or word.gap not in (" ", "-", "_"):
             continue
         is_uncased = careless or (first.text + word.text).isupper() or (first.capital and first.opens)
         if is_uncased and _vouch_for_each_other(first, word):
             first.capital = word.capital = True
+
+
+def _has_a_middle_initial(given: Word, surname: Word) -> bool:
+    """As in "john r young". The other letters are words in a chat: "hope u win", "john s young"."""
+    letter = surname.previous
+    if len(letter.text) != 1 or letter.text not in "bcdfghjklmpqrtz" or letter.gap != " " or surname.gap != " ":
+        return False
+    is_given = given.given and (given.kind == "name" or given.common) and given.kind not in ORDINARY
+    return is_given and "modal" not in given.roles and (surname.surname or surname.kind == "name")
 
 
 def _vouch_for_each_other(first: Word, second: Word) -> bool:

@@ -22,7 +22,7 @@ Role = Literal[
     "town_prefix", "town", "street", "way", "street_before", "way_before", "way_after", "street_ending", "way_ending",
     "flat", "floor", "box", "address", "marker", "filler", "link", "specific", "speaker", "not_postal", "status",
     "measure", "count", "ordinal", "date_link", "range", "on_date", "birth", "version", "password", "secret",
-    "login", "user", "plural", "neighbour", "assistant", "also_a_name", "it_is", "again", "body",
+    "login", "user", "plural", "neighbour", "assistant", "also_a_name", "also_a_noun", "it_is", "again", "body",
     "month", "weekday", "foreign_month", "small",  # these four are worked out from the rest
 ]  # fmt: skip
 Roles = frozenset[Role]

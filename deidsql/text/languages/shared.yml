@@ -143,6 +143,9 @@ patterns:
   past: ['(?!)']
   tells_of_self: ['(?!)']
   town_ending: ['(?!)']
+  surname_ending: ['(?!)']
+  chat_after_name: ['(?!)']
+  only_before_person: ['(?!)']
 
 # Presidio's classes, without their ending "Recognizer". A number of one country may stand in a text of any language.
 recognizers:

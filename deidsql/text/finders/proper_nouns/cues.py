@@ -16,6 +16,8 @@ def cue_before(word: Word) -> int:
         return WEAK if _is_signed(word) else NONE
     if word.follows("particle") and "honorific" in (second.previous if last.follows("particle") else second).roles:
         return SURE  # meneer de Vries
+    if word.capital and word.follows("particle") and last.follows("particle") and second.follows("title"):
+        return NONE if last.roles & {"function", "article"} else SURE  # dokter van der Meer, not minister van de Kroon
     if "title" in last.roles and gap in (" ", ". ", ".") and not word.opens:
         is_sure = "honorific" in last.roles | last.before and not last.follows("a", "my")  # "seiner Frau" is a wife
         return SURE if is_sure else LIKELY
@@ -34,6 +36,11 @@ def cue_before(word: Word) -> int:
     if last.roles & {"person", "name_field", "wish", "introduction"}:
         return WEAK if gap == ", " else LIKELY
     return WEAK if word.follows("addressing", "telling") else NONE
+
+
+def is_a_persons_field(word: Word) -> bool:
+    """Whether it starts the value of a field such as "Patient:" or "Name:"."""
+    return bool(word.previous.roles & {"person", "name_field"} and _FIELD.fullmatch(word.gap) and cue_before(word))
 
 
 def _is_signed(word: Word) -> bool:

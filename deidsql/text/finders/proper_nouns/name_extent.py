@@ -2,7 +2,7 @@
 
 import re
 
-from deidsql.text.finders.proper_nouns.cues import NONE, cue_before
+from deidsql.text.finders.proper_nouns.cues import NONE, cue_before, is_a_persons_field
 from deidsql.text.languages.pack import Pack
 from deidsql.text.lexicon import ORDINARY, PROPER
 from deidsql.text.resolve import LIKELY, SURE
@@ -49,6 +49,8 @@ def _is_turned(surname: Word, given: Word) -> bool:
     """As in "Stone, Maria" and "Okafor, G."."""
     if given.gap not in (", ", ","):
         return False
+    if fills_a_field(surname) or is_a_turned_subject(surname, given):
+        return True
     cue = cue_before(surname)
     if surname.roles & {"title", "person", "greeting"} and cue < SURE:  # but "Name: Pope, Alice"
         return False
@@ -61,6 +63,29 @@ def _is_turned(surname: Word, given: Word) -> bool:
         is_given = given.given and (given.kind in ("name", "either", "thing") or surname.is_tagged)
     is_written_so = all(word.capital or word.text.isupper() for word in (surname, given))
     return is_written_so and ("birth" in given.next.roles or (is_given and is_a_surname))
+
+
+def fills_a_field(surname: Word) -> bool:
+    """As in "patient: price, jordan", but not in "Contact: Friend, Laura" or "customer: price, bill too high"."""
+    given, after = surname.next, surname.next.next
+    if given.gap not in (", ", ",") or not given.given or given.kind in ORDINARY or not is_a_persons_field(surname):
+        return False
+    is_a_relation = "person" in surname.roles and "speaker" not in surname.previous.roles
+    is_a_surname = surname.kind in PROPER or surname.surname or (surname.listed and given.kind == "name")
+    is_whole = after.gap != " " or _is_an_initial(after) or "birth" in after.roles
+    is_a_call = surname.kind == "stop" or "greeting" in surname.roles
+    return is_a_surname and is_whole and not (is_a_relation or is_a_call)
+
+
+def is_a_turned_subject(surname: Word, given: Word) -> bool:
+    """As in "young, john was seen", where no capitals help."""
+    is_a_surname = surname.surname and surname.common if surname.kind == "either" else surname.kind == "name"
+    is_given = given.given and given.kind in ("name", "either", "region") and not given.roles & {"modal", "calendar"}
+    is_called = surname.kind == "name" and surname.given and given.kind == "either"  # john, bill is overdue
+    is_placed = (
+        surname.opens and given.gap == ", " and surname.caseless and given.caseless and given.precedes("auxiliary")
+    )
+    return is_placed and is_a_surname and is_given and not is_called and "greeting" not in surname.roles
 
 
 def _is_an_initial(word: Word) -> bool:
@@ -78,9 +103,10 @@ def _precedes(word: Word, name: Word, pack: Pack) -> bool:
     if "particle" in word.roles:  # the language's own "de" needs the pipeline's word, a title or a capital
         earlier = word.previous.previous if word.follows("particle") else word.previous
         is_within = word.is_tagged and (word.capital or earlier.is_tagged or "title" in earlier.roles)
-        is_second = word.leader.capital and word.follows("particle")  # Van der Berg
+        is_second = word.follows("particle") and (word.leader.capital or cue_before(name) == SURE)  # Van der Berg
+        is_titled = word.follows("title") and "article" in word.roles and name.surname  # doctora del Río
         is_first = "particle" in name.roles and (word.capital or word.follows("title"))  # doctor de la Fuente
-        is_marked = is_first or is_second or (word.capital and not word.opens)
+        is_marked = is_first or is_second or is_titled or (word.capital and not word.opens)
         return word.kind != "stop" or is_within or is_marked or cue_before(word) == SURE
     if not word.capital or len(word.text) == 1:
         return _is_an_initial(word) or name.gap == "^" or (len(word.text) == 1 and name.gap == ". " and name.caseless)

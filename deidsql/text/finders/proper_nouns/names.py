@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
+from deidsql.text.faker_lists import surnames
 from deidsql.text.finders import Passage
 from deidsql.text.finders.proper_nouns.cues import NONE, acts, cue_before
-from deidsql.text.finders.proper_nouns.name_extent import first_word, last_word
+from deidsql.text.finders.proper_nouns.name_extent import fills_a_field, first_word, is_a_turned_subject, last_word
 from deidsql.text.finders.proper_nouns.places import TOWARDS
 from deidsql.text.languages.pack import Pack
 from deidsql.text.lexicon import ORDINARY, PROPER, Kind
 from deidsql.text.resolve import LIKELY, SURE, WEAK, Evidence
+from deidsql.text.spans import before
 from deidsql.text.vocabulary import UNSEEN
 from deidsql.text.words import NO_WORD, Word
 
@@ -51,8 +53,10 @@ def find_names(passage: Passage) -> Iterator[Evidence]:
 
 def _starts_a_name(word: Word, cue: int, passage: Passage) -> bool:
     pack = passage.pack
-    if "particle" in word.roles and word.capital and word.beside.capital and not word.opens:
-        return True  # says Du Pont, zonder De Ligt
+    if "particle" in word.roles and word.capital and word.beside.capital and _is_no_article(word):
+        return True
+    if fills_a_field(word) or (word.kind == "region" and word.common and _is_no_country(word, passage)):
+        return True
     if (word.kind == "stop" and cue < LIKELY) or word.is_title:
         return False
     if len(word.text) == 1:
@@ -67,6 +71,21 @@ def _starts_a_name(word: Word, cue: int, passage: Passage) -> bool:
         return _noun_starts(word, cue)
     needed = _NEEDED[word.kind][not word.capital][word.sure]
     return not needed or _weight_of_signs(word, cue, passage) >= needed
+
+
+def _is_no_article(particle: Word) -> bool:
+    """As in "zonder De Ligt" and "De Jong heeft", but not in "De Kamer heeft"."""
+    name = particle.next
+    is_subject = (name.precedes("auxiliary") or acts(name)) and "title" not in name.roles
+    return not particle.opens or (is_subject and f"{particle.lower} {name.lower}" in surnames())
+
+
+def _is_no_country(word: Word, passage: Passage) -> bool:
+    """Jordan speaks in a chat, signs a note of thanks, is handed something, or follows a surname."""
+    text, shape, lead = passage.rest, passage.pack.shape, before(passage.rest, word.start, _A_SENTENCE)
+    speaks = word.opens and shape("chat_after_name").match(text, word.end)
+    is_led_to = shape("only_before_person").search(lead) and not word.beside.capital
+    return bool(speaks or is_led_to) or is_a_turned_subject(word.previous, word)
 
 
 def _weight_of_signs(word: Word, cue: int, passage: Passage) -> int:
@@ -125,6 +144,8 @@ def _noun_starts(word: Word, cue: int) -> bool:
     has_article = word.follows("article") or (word.leader.caseless and word.leader.follows("article"))
     if word.kind == "name":  # "die Anna" is someone. "im Sommer" is not, nor is the short form "max."
         is_unexplained = word.is_tagged or word.given or not word.follows("article") or word.beside.kind in PROPER
+        is_subject = word.follows("the") and (word.precedes("auxiliary") or acts(word))  # der Schmidt hat
+        is_unexplained |= is_subject and word.sure and word.common and "also_a_noun" not in word.roles
         return is_unexplained and not (word.text.islower() and word.is_dotted)
     if word.given and word.kind != "word" and word.beside.capital and word.next.kind in PROPER:
         return True

@@ -69,6 +69,10 @@ words:
   action: >
     sagt sagte fragt fragte möchte schreibt schrieb antwortete bestätigte erklärt erklärte betont betonte meint meinte
     mitteilte mitteilt kritisierte forderte warnte kündigte ergänzte räumte glaubt erinnert berichtet berichtete rief wohnt wohnte lebt lebte starb geb geboren
+  also_a_noun: >
+    adler bauer bayer bär berner binder brenner dorn fink fischer förster fuchs geier geiger gärtner grill hahn hammer
+    hering hirsch hirt hummel kaufmann keller killer klotz koch kohl kranz maurer nagel pfeffer pilz rausch renner ritter
+    sattler schlosser schmied schneider schreiner schuster schäfer schüller springer stock sturm strauß vogel zimmermann
   particle: zur
   post: oa fa pd ca md
   abbreviation: zb ua ag kg ev op ct mr ek tk va zn
@@ -171,6 +175,7 @@ patterns:
     - (?:ung|heit|keit|schaft|tion|sion|ität|ismus|itis|ose|ämie|pathie|tomie|plastik|skopie|gra[fp]h?ie|logie|gramm|nis|enz|anz|ment|ium|isch|lich|ös|iv|iert|ierend|al|är)(?:e[nmrs]?|s|se)?$
   town_ending:
     - ...(?:dorf|hausen|heim|ingen|hain|stedt|[^bs]itz|ow|[^brt]au|burg|berg|bach|felde|brück|furt|kirchen|hofen|rode|hagen|büttel|walde|weiler|beck|brunn)$
+  surname_ending: ['^[A-ZÄÖÜ][a-zäöüß]{3,}(?:huber|gruber|lechner|leitner|m[ae][iy]er|ma[iy]r|müller)$']
   past:
     - '^[a-zäöüß]{3,}te$'
     - >-

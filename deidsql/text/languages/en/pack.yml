@@ -42,6 +42,7 @@ words:
   auxiliary: is was has had will would # a subject stands before these
   modal: will may # verbs that are names too
   also_a_name: he she you so do an no her # in Chinese, Korean, Vietnamese or Hmong
+  also_a_noun: '' # surnames that an article turns into a noun, where nouns take capitals
   it_is: its it_s # with one of `again` after the next word, that word is who speaks
   again: again here
   letter: a i u # words of one letter
@@ -153,7 +154,9 @@ words:
     reflex criteria classification esophagus oesophagus
 
   # Places. One of care may be named with nothing but ordinary words.
-  care: hospital hosp clinic infirmary hospice county medical_center medical_centre med_center health_center health_centre
+  care: >
+    hospital hosp clinic infirmary hospice county medical_center medical_centre med_center health_center health_centre
+    medical_group medical_associates
   site: >
     hospitals clinics center centre ctr healthcare health medical med general memorial institute pharmacy practice
     surgery home rehab sanatorium presbyterian methodist parish borough township village district school academy college
@@ -311,6 +314,11 @@ patterns:
   # How a word ends that is no name.
   technical: ['(?:tion|ment|ize|ized|ism|ity|ous|ical|[^ijkv]ic|ive|ible|itis|osis|emia|pathy|tomy|plasty|scopy|gram|graphy)s?$']
   past: ['ed$', '^(?:ran|went|came|took|gave|got|left|saw|met|fell|felt|knew|sent|paid|began|became|brought|kept)$']
+  # These two tell Jordan or Georgia, the person, from the country.
+  chat_after_name: [': (?i:(?:can|could|will|would|do|did|are|have) you|i|hi|hey|thanks)\b']
+  only_before_person:
+    - \b(?i:i|s?he|you|please) (?:gave|give|handed|hand|lent|lend|showed|explained) (?:it|them|(?:the|my|his|her|your) \w+(?:[ ]\w+)?) (?:back )?to $
+    - \b(?i:thanks|thank you)\b[^.\n]{0,40} - $
   # What follows a person who speaks of themselves, as in "Holiday told the press that he was injured".
   tells_of_self:
     - >-
