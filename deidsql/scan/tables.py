@@ -148,7 +148,7 @@ def _table(
     source: str, name: str, kind: str, options: Mapping[str, str], path: str | None = None, table: str | None = None
 ) -> SourceTable:
     source, name = as_identifier(source, "landing"), as_identifier(name, "table")
-    return SourceTable(source, name, Place(path or table or ""), (), kind, path, table, options=options)
+    return SourceTable(source, name, Place(path or table or ""), (), kind, path, table=table, options=options)
 
 
 def as_identifier(text: str, fallback: str) -> str:

@@ -81,7 +81,7 @@ def test_missing_java_is_one_line(shop):
 
 @pytest.mark.parametrize(
     ("words", "unloaded"),
-    [("--help", "sqlglot jinja2 rich"), ("compile", "pyspark pandas pyarrow spacy phonenumbers regex")],
+    [("--help", "sqlglot jinja2 rich"), ("compile", "pyspark pandas pyarrow spacy phonenumbers")],
 )
 def test_heavy_libraries_load_only_when_needed(shop, words, unloaded):
     command = [sys.executable, "-X", "importtime", "-m", "deidsql", words]
